@@ -1,0 +1,31 @@
+/* How the CPU driver calls compiled code. */
+#ifndef KILN_COMMON_CPU_ABI_H
+#define KILN_COMMON_CPU_ABI_H
+
+#include "common/kernel_info.h"
+
+#include <stdbool.h>
+
+/* For a kernel that cannot see its group, local_size is any tile the driver likes: it need not
+ * divide global_size, group_count rounds up, and the code stops at the range's edge. */
+typedef struct {
+    uint64_t global_size[3];
+    uint64_t local_size[3];
+    uint64_t group_count[3];
+} kiln_cpu_range;
+
+/* Runs the groups from first up to end, numbered with dimension 0 fastest. local and private are
+ * the calling thread's scratch memory, each aligned to KILN_BLOCK_ALIGN. local holds the entry's
+ * local_bytes, then the memory sized at launch. */
+typedef void kiln_cpu_kernel(const kiln_cpu_range *range, const void *args, void *local,
+                             void *private_memory, uint64_t first, uint64_t end);
+
+/* Across a barrier each vector of the group keeps its own block; otherwise one serves them all. */
+static inline uint64_t kiln_cpu_private_bytes(const kiln_entry *entry, bool barriers,
+                                              const uint64_t local_size[3])
+{
+    uint64_t per_row = (local_size[0] + entry->vector_width - 1) / entry->vector_width;
+    return entry->private_bytes * (barriers ? per_row * local_size[1] * local_size[2] : 1);
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* The two things that the runtime asks of the compiler, and their results. */
+#ifndef KILN_COMMON_JOB_H
+#define KILN_COMMON_JOB_H
+
+#include "common/bytes.h"
+#include "common/kernel_info.h"
+
+#include <kiln.h>
+
+/* ---- Prepare: IR or source in any dialect becomes checked IR in normal form (docs/ir.md). */
+
+typedef struct {
+    const char *name; /* for messages */
+    kiln_language language;
+    kiln_bytes code;
+    const char *const *options; /* clang's, one argument each */
+    uint32_t option_count;
+    const char *directory; /* where relative paths in the options and the source start */
+    const char *dump_dir;  /* or NULL */
+} kiln_prepare_job;
+
+typedef struct {
+    kiln_bytes bitcode;
+    kiln_kernel_info *kernels;
+    uint32_t kernel_count;
+    char **includes; /* absolute paths of the files that the source read */
+    uint32_t include_count;
+} kiln_prepared;
+
+/* ---- Compile: prepared IR becomes code for one architecture. */
+
+enum {
+    KILN_VARIANT_SMALL_RANGE = 1 << 0, /* no global size exceeds KILN_SMALL_RANGE */
+    KILN_VARIANT_ASSEMBLY = 1 << 1,    /* text to read, in place of code to load */
+};
+
+/* Leaves room below INT32_MAX for the idle lanes of a row's last vector. */
+enum { KILN_SMALL_RANGE = INT32_MAX - 1023 };
+
+/* What the code may assume. All zeros suits every launch. Hashed as bytes, so it has no padding. */
+typedef struct {
+    uint32_t flags;
+    uint32_t local_size[3]; /* zeros: any */
+    uint32_t subgroup_size; /* 0: the architecture's */
+    uint32_t vector_width;  /* CPU. 0: the compiler's choice; 1: scalar; or a power of two to 64 */
+} kiln_variant;
+
+typedef struct {
+    const char *name; /* the module's, for messages */
+    kiln_bytes bitcode;
+    const char *kernel; /* NULL: all of them */
+    const char *arch;   /* canonical */
+    kiln_variant variant;
+    const char *dump_dir; /* or NULL */
+} kiln_compile_job;
+
+typedef struct {
+    kiln_bytes code; /* a shared object, PTX, an HSACO or SPIR-V */
+    kiln_entry *entries;
+    uint32_t entry_count;
+} kiln_binary;
+
+/* Free a result's contents and zero it. They accept one that is zero or partly filled. */
+void kiln_prepared_clear(kiln_prepared *prepared);
+void kiln_binary_clear(kiln_binary *binary);
+
+#endif

@@ -1,0 +1,33 @@
+AC_PREREQ([2.71])
+AC_INIT([Kiln], [0.1.0], [], [kiln])
+AC_CONFIG_AUX_DIR([aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-pax -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_LN_S
+AM_PROG_AR
+LT_INIT([disable-static pic-only])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+
+KILN_LLVM
+
+PKG_CHECK_MODULES([XXHASH], [libxxhash])
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74])
+PKG_CHECK_MODULES([JANSSON], [jansson])
+PKG_CHECK_MODULES([SLEEF], [sleef])
+PKG_CHECK_MODULES([SPIRV_TOOLS], [SPIRV-Tools])
+PKG_CHECK_MODULES([CHECK], [check], [],
+    [AC_MSG_WARN([Check is missing: install the package "check" to run the tests])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNINGS="-Wall -Wextra"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile kiln.pc])
+AC_OUTPUT

@@ -1,0 +1,21 @@
+JIT_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CPPFLAGS) $(GLIB_CFLAGS)
+JIT_LIBS = jit/libjit.a common/libcommon.la arch/libarch.la \
+	-llldELF -llldCommon $(LLVM_LIBS) -lz -lzstd $(SPIRV_TOOLS_LIBS) $(GLIB_LIBS)
+
+noinst_LIBRARIES += jit/libjit.a
+jit_libjit_a_CPPFLAGS = $(JIT_CPPFLAGS)
+jit_libjit_a_SHORTNAME = j
+jit_libjit_a_SOURCES = \
+	jit/jit.h \
+	jit/unit.c jit/unit.h \
+	jit/ir/builtins.c jit/ir/builtins.h \
+	jit/ir/ir.c jit/ir/ir.h \
+	jit/target/target.h
+
+include jit/dialect/Makefile.inc
+include jit/passes/Makefile.inc
+include jit/vectorise/Makefile.inc
+include jit/target/host/Makefile.inc
+include jit/target/nvptx/Makefile.inc
+include jit/target/amdgpu/Makefile.inc
+include jit/target/spirv/Makefile.inc

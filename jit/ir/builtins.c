@@ -1,0 +1,54 @@
+#include "jit/ir/builtins.h"
+
+#include "jit/ir/ir.h"
+
+#include <glib.h>
+#include <string.h>
+
+static const char *const names[] = {
+    [KILN_BUILTIN_GLOBAL_ID] = "kiln_global_id",
+    [KILN_BUILTIN_GLOBAL_SIZE] = "kiln_global_size",
+    [KILN_BUILTIN_LOCAL_ID] = "kiln_local_id",
+    [KILN_BUILTIN_LOCAL_SIZE] = "kiln_local_size",
+    [KILN_BUILTIN_GROUP_ID] = "kiln_group_id",
+    [KILN_BUILTIN_GROUP_COUNT] = "kiln_group_count",
+    [KILN_BUILTIN_SUBGROUP_SIZE] = "kiln_subgroup_size",
+    [KILN_BUILTIN_BARRIER] = "kiln_barrier",
+};
+
+bool kiln_is_kernel(LLVMValueRef function)
+{
+    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                         KILN_KERNEL_ATTRIBUTE, strlen(KILN_KERNEL_ATTRIBUTE));
+}
+
+const char *kiln_builtin_name(kiln_builtin builtin)
+{
+    return names[builtin];
+}
+
+kiln_builtin kiln_builtin_called(LLVMValueRef value)
+{
+    const char *name = kiln_ir_callee_name(value);
+    for (unsigned builtin = KILN_BUILTIN_NONE + 1; *name && builtin < G_N_ELEMENTS(names);
+         builtin++)
+        if (!strcmp(name, names[builtin]))
+            return builtin;
+    return KILN_BUILTIN_NONE;
+}
+
+bool kiln_builtin_takes_dimension(kiln_builtin builtin)
+{
+    return builtin >= KILN_BUILTIN_GLOBAL_ID && builtin <= KILN_BUILTIN_GROUP_COUNT;
+}
+
+unsigned kiln_builtin_dimension(LLVMValueRef call)
+{
+    return LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+}
+
+const char *kiln_math_called(LLVMValueRef value)
+{
+    const char *name = kiln_ir_callee_name(value);
+    return g_str_has_prefix(name, KILN_MATH_PREFIX) ? name + strlen(KILN_MATH_PREFIX) : NULL;
+}

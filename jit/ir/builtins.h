@@ -1,0 +1,40 @@
+/* The vocabulary of normal form (docs/ir.md): kernels, built-ins and address spaces. */
+#ifndef KILN_JIT_IR_BUILTINS_H
+#define KILN_JIT_IR_BUILTINS_H
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+#define KILN_KERNEL_ATTRIBUTE "kiln-kernel"
+#define KILN_MATH_PREFIX "kiln.math."
+
+enum { KILN_SPACE_GENERIC = 0, KILN_SPACE_LOCAL = 3 };
+
+typedef enum {
+    KILN_BUILTIN_NONE,
+    /* i64 (i32 dimension) */
+    KILN_BUILTIN_GLOBAL_ID,
+    KILN_BUILTIN_GLOBAL_SIZE,
+    KILN_BUILTIN_LOCAL_ID,
+    KILN_BUILTIN_LOCAL_SIZE,
+    KILN_BUILTIN_GROUP_ID,
+    KILN_BUILTIN_GROUP_COUNT,
+    /* i32 () */
+    KILN_BUILTIN_SUBGROUP_SIZE,
+    /* void () */
+    KILN_BUILTIN_BARRIER,
+} kiln_builtin;
+
+bool kiln_is_kernel(LLVMValueRef function);
+
+const char *kiln_builtin_name(kiln_builtin builtin);
+/* Which built-in value calls, if any. */
+kiln_builtin kiln_builtin_called(LLVMValueRef value);
+bool kiln_builtin_takes_dimension(kiln_builtin builtin);
+/* The dimension that a query asks about. For targets, where it is a constant below 3. */
+unsigned kiln_builtin_dimension(LLVMValueRef call);
+
+/* The C name, such as "sinf", of the math function that value calls; or NULL. */
+const char *kiln_math_called(LLVMValueRef value);
+
+#endif

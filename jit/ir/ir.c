@@ -1,0 +1,106 @@
+#include "jit/ir/ir.h"
+
+#include <glib.h>
+#include <string.h>
+
+static LLVMValueRef first_from(LLVMBasicBlockRef block)
+{
+    while (block && !LLVMGetFirstInstruction(block))
+        block = LLVMGetNextBasicBlock(block);
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+LLVMValueRef kiln_ir_first(LLVMValueRef function)
+{
+    return first_from(LLVMGetFirstBasicBlock(function));
+}
+
+LLVMValueRef kiln_ir_next(LLVMValueRef instruction)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(instruction);
+    return next ? next : first_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
+}
+
+const char *kiln_ir_name(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+bool kiln_ir_is(LLVMValueRef value, LLVMOpcode opcode)
+{
+    return LLVMGetInstructionOpcode(value) == opcode;
+}
+
+static LLVMValueRef direct_callee(LLVMValueRef value)
+{
+    return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
+const char *kiln_ir_callee_name(LLVMValueRef value)
+{
+    LLVMValueRef callee = direct_callee(value);
+    return callee ? kiln_ir_name(callee) : "";
+}
+
+bool kiln_ir_calls_intrinsic(LLVMValueRef value, const char *name)
+{
+    LLVMValueRef callee = direct_callee(value);
+    unsigned id = callee ? LLVMGetIntrinsicID(callee) : 0;
+    return id && id == LLVMLookupIntrinsicID(name, strlen(name));
+}
+
+void kiln_ir_replace(LLVMValueRef instruction, LLVMValueRef value)
+{
+    LLVMReplaceAllUsesWith(instruction, value);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+static LLVMModuleRef current_module(LLVMBuilderRef builder)
+{
+    return LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+}
+
+LLVMValueRef kiln_ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                          LLVMValueRef *args, unsigned count)
+{
+    g_autofree LLVMTypeRef *params = g_new(LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++)
+        params[i] = LLVMTypeOf(args[i]);
+    LLVMTypeRef type = LLVMFunctionType(result, params, count, false);
+    LLVMValueRef callee =
+        LLVMGetOrInsertFunction(current_module(builder), name, strlen(name), type);
+    return LLVMBuildCall2(builder, type, callee, args, count, "");
+}
+
+LLVMValueRef kiln_ir_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
+                               unsigned overload_count, LLVMValueRef *args, unsigned count)
+{
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    LLVMValueRef callee =
+        LLVMGetIntrinsicDeclaration(current_module(builder), id, overloads, overload_count);
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, args, count, "");
+}
+
+static unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+void kiln_ir_add_attribute(LLVMValueRef function, int index, const char *name, uint64_t value)
+{
+    LLVMContextRef context = LLVMGetValueContext(function);
+    LLVMAddAttributeAtIndex(function, index,
+                            LLVMCreateEnumAttribute(context, attribute_kind(name), value));
+}
+
+LLVMAttributeRef kiln_ir_attribute(LLVMValueRef function, int index, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+void kiln_ir_remove_attribute(LLVMValueRef function, int index, const char *name)
+{
+    LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
+}

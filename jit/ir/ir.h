@@ -1,0 +1,57 @@
+/* Small conveniences over LLVM-C. */
+#ifndef KILN_JIT_IR_IR_H
+#define KILN_JIT_IR_IR_H
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* These loops step ahead first, so the body may erase the current element. */
+#define KILN_EACH(type, it, first, next)                            \
+    for (type it = (first), it##_next = (it) ? next(it) : NULL; it; \
+         (it) = it##_next, it##_next = (it) ? next(it) : NULL)
+#define KILN_EACH_FUNCTION(it, module) \
+    KILN_EACH(LLVMValueRef, it, LLVMGetFirstFunction(module), LLVMGetNextFunction)
+#define KILN_EACH_GLOBAL(it, module) \
+    KILN_EACH(LLVMValueRef, it, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define KILN_EACH_BLOCK(it, function) \
+    KILN_EACH(LLVMBasicBlockRef, it, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
+#define KILN_EACH_INSTRUCTION(it, block) \
+    KILN_EACH(LLVMValueRef, it, LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
+#define KILN_EACH_INSTRUCTION_IN(it, function) \
+    KILN_EACH(LLVMValueRef, it, kiln_ir_first(function), kiln_ir_next)
+#define KILN_EACH_USE(it, value) KILN_EACH(LLVMUseRef, it, LLVMGetFirstUse(value), LLVMGetNextUse)
+#define KILN_EACH_PHI(it, block)                                               \
+    for (LLVMValueRef it = LLVMGetFirstInstruction(block); LLVMIsAPHINode(it); \
+         (it) = LLVMGetNextInstruction(it))
+
+/* A function's instructions, across its blocks. */
+LLVMValueRef kiln_ir_first(LLVMValueRef function);
+LLVMValueRef kiln_ir_next(LLVMValueRef instruction);
+
+const char *kiln_ir_name(LLVMValueRef value);
+bool kiln_ir_is(LLVMValueRef value, LLVMOpcode opcode);
+/* The name of the function that value calls, or "" if it is no direct call. */
+const char *kiln_ir_callee_name(LLVMValueRef value);
+/* Whether value calls that intrinsic, named without its type suffixes. */
+bool kiln_ir_calls_intrinsic(LLVMValueRef value, const char *name);
+/* Replaces an instruction's uses and erases it. */
+void kiln_ir_replace(LLVMValueRef instruction, LLVMValueRef value);
+
+/* Calls a function by name, declaring it if need be. */
+LLVMValueRef kiln_ir_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                          LLVMValueRef *args, unsigned count);
+LLVMValueRef kiln_ir_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
+                               unsigned overload_count, LLVMValueRef *args, unsigned count);
+
+/* An array and its length, as the pair of arguments that LLVM-C takes. */
+#define KILN_LIST(type, ...) (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}) / sizeof(type)
+#define KILN_VALUES(...) KILN_LIST(LLVMValueRef, __VA_ARGS__)
+#define KILN_TYPES(...) KILN_LIST(LLVMTypeRef, __VA_ARGS__)
+
+/* index is LLVM's: a parameter's number plus one, or LLVMAttributeFunctionIndex. */
+void kiln_ir_add_attribute(LLVMValueRef function, int index, const char *name, uint64_t value);
+LLVMAttributeRef kiln_ir_attribute(LLVMValueRef function, int index, const char *name);
+void kiln_ir_remove_attribute(LLVMValueRef function, int index, const char *name);
+
+#endif

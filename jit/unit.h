@@ -1,0 +1,38 @@
+/* The state of one job, which every pass receives. */
+#ifndef KILN_JIT_UNIT_H
+#define KILN_JIT_UNIT_H
+
+#include "arch/arch.h"
+#include "common/error.h"
+#include "common/job.h"
+
+#include <glib.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+typedef struct {
+    const char *name;     /* the module's, for messages */
+    const char *dump_dir; /* or NULL */
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    GString *errors; /* what LLVM has reported through its diagnostic handler */
+
+    /* Set for a compile job only. */
+    kiln_arch arch;
+    kiln_variant variant;
+    LLVMTargetMachineRef machine;
+} kiln_unit;
+
+void kiln_unit_init(kiln_unit *unit, const char *name, const char *dump_dir);
+void kiln_unit_clear(kiln_unit *unit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kiln_unit, kiln_unit_clear)
+
+/* Run LLVM's own passes, spelled as for opt -passes. */
+kiln_status kiln_unit_run(kiln_unit *unit, const char *passes);
+kiln_status kiln_unit_run_on(kiln_unit *unit, LLVMValueRef function, const char *passes);
+
+/* Ends a stage of Kiln's own: dumps the module if asked to, and fails if it is no longer valid. */
+kiln_status kiln_unit_checkpoint(kiln_unit *unit, const char *stage);
+
+#endif

@@ -1,0 +1,25 @@
+/* The runtime's way to the compiler: the disk cache first, then a worker process. Thread-safe. */
+#ifndef KILN_LIB_COMPILER_COMPILER_H
+#define KILN_LIB_COMPILER_COMPILER_H
+
+#include "common/job.h"
+
+typedef struct kiln_compiler kiln_compiler;
+
+typedef struct {
+    const char *cache_dir; /* NULL: no disk cache */
+    /* Receives warnings, and notes on cache hits and worker starts. May be NULL. */
+    void (*log)(void *data, bool warning, const char *text);
+    void *log_data;
+} kiln_compiler_settings;
+
+/* Touches no file and starts no process: the first job that needs them does. */
+kiln_status kiln_compiler_create(const kiln_compiler_settings *settings, kiln_compiler **compiler);
+void kiln_compiler_destroy(kiln_compiler *compiler);
+
+kiln_status kiln_compiler_prepare(kiln_compiler *compiler, const kiln_prepare_job *job,
+                                  kiln_prepared *prepared);
+kiln_status kiln_compiler_compile(kiln_compiler *compiler, const kiln_compile_job *job,
+                                  kiln_binary *binary);
+
+#endif
