@@ -10,6 +10,7 @@ jit_libjit_a_SOURCES = \
 	jit/unit.c jit/unit.h \
 	jit/ir/builtins.c jit/ir/builtins.h \
 	jit/ir/ir.c jit/ir/ir.h \
+	jit/target/link.cpp jit/target/link.h \
 	jit/target/target.h
 
 include jit/dialect/Makefile.inc
