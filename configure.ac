@@ -9,6 +9,9 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AC_PROG_LN_S
+dnl The default adds "u", which ar warns about.
+: ${AR_FLAGS=cr}
+AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_PROG_AR
 LT_INIT([disable-static pic-only])
 PKG_PROG_PKG_CONFIG
@@ -23,6 +26,12 @@ PKG_CHECK_MODULES([SLEEF], [sleef])
 PKG_CHECK_MODULES([SPIRV_TOOLS], [SPIRV-Tools])
 PKG_CHECK_MODULES([CHECK], [check], [],
     [AC_MSG_WARN([Check is missing: install the package "check" to run the tests])])
+
+AC_ARG_ENABLE([unsupported-arch], [AS_HELP_STRING([--enable-unsupported-arch],
+    [allow unsupported architectures unless KILN_UNSUPPORTED_ARCH=0])])
+AS_IF([test "$enable_unsupported_arch" = yes], [unsupported_arch=1], [unsupported_arch=0])
+AC_DEFINE_UNQUOTED([KILN_UNSUPPORTED_ARCH_DEFAULT], [$unsupported_arch],
+    [The UNSUPPORTED_ARCH switch when nothing else sets it.])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra"
