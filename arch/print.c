@@ -22,7 +22,7 @@ kiln_arch_name kiln_arch_print(const kiln_arch *arch)
 
 char *kiln_arch_print_list(const kiln_arch_list *list)
 {
-    char *text = calloc(list->count + 1, sizeof(kiln_arch_name));
+    char *text = calloc(list->count * sizeof(kiln_arch_name) + 1, 1);
     if (!text)
         return NULL;
     char *end = text;

@@ -1,0 +1,17 @@
+# Each folder holds one Check program, tests/FOLDER/FOLDER.test, listed in its own Makefile.inc.
+
+TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) $(GLIB_CFLAGS)
+TEST_LIBS = tests/support/libsupport.a $(CHECK_LIBS) $(GLIB_LIBS)
+
+TEST_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+TEST_LOG_DRIVER_FLAGS = --comments
+
+check_LIBRARIES =
+
+clean-local: clean-test-files
+clean-test-files:
+	rm -rf tests/tmp
+.PHONY: clean-test-files
+
+include tests/support/Makefile.inc
+include tests/arch/Makefile.inc
