@@ -1,0 +1,164 @@
+/* What a driver does for the runtime. It finds devices, allocates, loads code, runs commands and
+ * says when they are done. Ordering, validation, compiling and the spread of failures all happen
+ * above it. Any thread may call any operation; those that fail say why with kiln_fail. */
+#ifndef KILN_LIB_DRIVER_H
+#define KILN_LIB_DRIVER_H
+
+#include "arch/arch.h"
+#include "common/job.h"
+
+typedef struct kiln_driver kiln_driver;
+
+/* ---- Devices. Each context discovers its own. */
+
+typedef struct {
+    char name[256];
+    char platform[256]; /* the vendor's runtime and its version */
+    kiln_arch arch;     /* the hardware's, or the nearest that the table has */
+    bool unknown;       /* the table lacks it, so it needs the UNSUPPORTED_ARCH switch */
+    bool gpu;
+    bool has_double;
+    uint32_t compute_units;
+    uint32_t subgroup_size;
+    uint32_t max_group_size;
+    uint32_t max_local_size[3];
+    uint32_t max_arg_bytes;
+    uint64_t max_local_bytes;
+    uint64_t memory_bytes;
+    void *state; /* the driver's own */
+} kiln_device_info;
+
+/* For discover. If it fails, the state is still the caller's to free. */
+kiln_status kiln_device_add(kiln_context *context, const kiln_driver *driver,
+                            const kiln_device_info *info);
+const kiln_device_info *kiln_device_get_info(const kiln_device *device);
+
+/* ---- Memory */
+
+typedef enum { KILN_MEMORY_DEVICE, KILN_MEMORY_HOST, KILN_MEMORY_SHARED } kiln_memory_kind;
+
+typedef struct {
+    void *base; /* aligned to KILN_BLOCK_ALIGN */
+    size_t bytes;
+    kiln_memory_kind kind; /* the host must be able to touch all but device memory, unaided */
+    kiln_device *device;
+} kiln_allocation;
+
+/* The allocation that holds an address. False for ordinary host memory, and from the moment
+ * kiln_free's command runs. */
+bool kiln_allocation_find(kiln_context *context, const void *address, kiln_allocation *found);
+
+/* ---- Code: one kernel, compiled for one device and variant. */
+
+typedef struct {
+    const kiln_kernel_info *info;
+    const kiln_entry *entry;
+    kiln_bytes code;         /* lasts until unload */
+    uint32_t max_group_size; /* the device's; load may lower it, and larger launches then fail */
+    void *state;             /* set by load */
+} kiln_program;
+
+/* Sizes are at least 1, and are 1 beyond dims. local divides global and is within the device's
+ * limits, or is all zeros: the kernel cannot see its group and the driver may choose. */
+typedef struct {
+    unsigned dims;
+    uint64_t global[3];
+    uint64_t local[3];
+} kiln_grid;
+
+/* ---- Commands. None is empty: the runtime turns those into markers. */
+
+typedef enum {
+    KILN_COMMAND_MARKER, /* does nothing, in order; always watched */
+    KILN_COMMAND_COPY,
+    KILN_COMMAND_FILL,
+    KILN_COMMAND_LAUNCH,
+} kiln_command_kind;
+
+/* A command, and all that it points to, lasts until it is done. */
+typedef struct kiln_command {
+    kiln_command_kind kind;
+
+    /* The driver must report this one with kiln_command_done. Others it need not track at all:
+     * they are on an in-order stream, and are done when a later watched command is. */
+    bool watched;
+
+    /* To wait for, besides the stream's own order: watched commands, already submitted to this
+     * device. Empty unless the driver sets waits_natively. Valid during submit only. */
+    struct kiln_command **after;
+    size_t after_count;
+
+    void *native; /* the driver's own, such as an event; NULL at first */
+
+    union {
+        /* At least one side is this device's allocation. The other may be too, or is memory that
+         * the host can touch. They do not overlap. */
+        struct {
+            void *to;
+            const void *from;
+            size_t bytes;
+        } copy;
+        /* Within this device's allocation. The pattern may have any size, and to any alignment. */
+        struct {
+            void *to;
+            const void *pattern;
+            size_t pattern_bytes, count;
+        } fill;
+        /* args is the block that common/kernel_info.h describes. Each local parameter's memory,
+         * never empty, ends where the next one's starts, or at local_bytes. */
+        struct {
+            const kiln_program *program;
+            kiln_grid grid;
+            const void *args;
+            uint64_t local_bytes; /* sized at launch */
+        } launch;
+    };
+} kiln_command;
+
+/* Reports a watched command, once; a failure's message is this thread's error text. It neither
+ * blocks nor calls the driver, so a vendor's callback may use it, even before submit returns. */
+void kiln_command_done(kiln_command *command, kiln_status status);
+
+/* ---- The operations */
+
+struct kiln_driver {
+    const char *name; /* as in selectors */
+    bool waits_natively;
+
+    /* Calls kiln_device_add for each device, at most once per context. With none, it fails, and
+     * its message is the reason that users see: "libOpenCL.so.1 is not installed". */
+    kiln_status (*discover)(kiln_context *context);
+    /* Does the costly part, once, before a device's first queue or program. May be NULL. */
+    kiln_status (*open)(kiln_device *device);
+    /* Frees the state, opened or not. All else is gone by then. */
+    void (*close)(kiln_device *device);
+
+    /* One stream serves each queue. Closing comes after its last command is done. */
+    kiln_status (*open_stream)(kiln_device *device, bool out_of_order, void **stream);
+    void (*close_stream)(kiln_device *device, void *stream);
+
+    /* Sets base; bytes is never 0. deallocate runs on a runtime thread, and may block. */
+    kiln_status (*allocate)(kiln_allocation *allocation);
+    void (*deallocate)(const kiln_allocation *allocation);
+
+    /* Adds what the code may assume to a variant of zeros. May be NULL. Once a kernel has many
+     * variants, further launches get the one for a NULL grid, which must suit them all. */
+    void (*specialise)(const kiln_device *device, const kiln_kernel_info *info,
+                       const kiln_grid *grid, kiln_variant *variant);
+    /* load runs on a runtime thread and may block; its failure fails the launch's event. */
+    kiln_status (*load)(kiln_device *device, kiln_program *program);
+    void (*unload)(kiln_device *device, kiln_program *program);
+
+    /* Starts a command, with no need of a further call, and waits for no earlier one. If it
+     * fails, nothing was started and native is NULL. An in-order stream is given its commands as
+     * soon as each one's predecessor has been submitted, and never by two threads at once. */
+    kiln_status (*submit)(kiln_device *device, void *stream, kiln_command *command);
+    /* Frees native, if set, once the command is done and none can wait for it. May be NULL. */
+    void (*retire)(kiln_device *device, kiln_command *command);
+};
+
+/* lib/drivers.c lists these. The CPU has no streams: it is given each command once ready. */
+extern const kiln_driver kiln_cpu_driver;
+extern const kiln_driver kiln_opencl_driver;
+
+#endif

@@ -1,0 +1,17 @@
+/* The launch that this thread has open, between kiln_launch_begin and kiln_launch_end. */
+#ifndef KILN_LIB_LAUNCH_H
+#define KILN_LIB_LAUNCH_H
+
+#include <kiln.h>
+
+/* Tells the open launch that the host has called a kernel, and gives the context in which to find
+ * it. Then exactly one of the two functions below must follow. NULL means that there is nothing
+ * more to do: no launch is open, which draws a warning, or the launch has already failed. */
+kiln_context *kiln_launch_claim(const char *kernel_name);
+
+/* Copies the arguments. kiln_launch_end submits the launch, or reports what was wrong. */
+void kiln_launch_supply(kiln_kernel *kernel, const kiln_arg *args, size_t count);
+/* Makes kiln_launch_end give this status, with the thread's present error text. */
+void kiln_launch_abandon(kiln_status status);
+
+#endif

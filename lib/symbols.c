@@ -1,0 +1,22 @@
+#include "lib/symbols.h"
+
+#include "common/error.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+kiln_status kiln_symbols_load(const char *library, const kiln_symbol *symbols, void *functions)
+{
+    void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!handle)
+        return kiln_fail(KILN_ERROR_NOT_FOUND, "%s is not installed, or cannot be loaded (%s)",
+                         library, dlerror());
+    for (const kiln_symbol *symbol = symbols; symbol->name; symbol++) {
+        void *address = dlsym(handle, symbol->name);
+        if (!address)
+            return kiln_fail(KILN_ERROR_NOT_FOUND, "%s is too old: it lacks %s", library,
+                             symbol->name);
+        memcpy((char *)functions + symbol->offset, (void *)&address, sizeof address);
+    }
+    return KILN_OK;
+}
