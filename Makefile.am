@@ -25,6 +25,7 @@ TESTS =
 
 include arch/Makefile.inc
 include common/Makefile.inc
+include lib/compiler/Makefile.inc
 include lib/Makefile.inc
 include jit/Makefile.inc
 include tools/Makefile.inc

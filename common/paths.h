@@ -2,10 +2,18 @@
 #ifndef KILN_COMMON_PATHS_H
 #define KILN_COMMON_PATHS_H
 
-/* The way from this binary's folder to the private one. Each binary defines it. */
+#include "config.h"
+
+/* The ways from this binary's folder to the private one, separated by colons: the first that
+ * exists is taken. Each binary defines it. */
 extern const char kiln_private_dir_from_self[];
 
-/* The path of a private file, from malloc. NULL, with the error text set, on failure. */
+/* As installed, then as built. */
+#define KILN_PRIVATE_DIR_FROM_BIN KILN_BINDIR_TO_LIBDIR "/kiln:../lib/kiln"
+#define KILN_PRIVATE_DIR_FROM_LIB "kiln:../kiln"
+
+/* The path of a private file, from malloc. NULL, with the error text set, on failure.
+ * "include" is a link to the folder of the public headers. */
 char *kiln_private_path(const char *name);
 
 #endif

@@ -20,3 +20,12 @@ include jit/target/host/Makefile.inc
 include jit/target/nvptx/Makefile.inc
 include jit/target/amdgpu/Makefile.inc
 include jit/target/spirv/Makefile.inc
+
+EXTRA_PROGRAMS += lib/kiln/kiln-worker
+lib_kiln_kiln_worker_SOURCES = jit/worker.c
+lib_kiln_kiln_worker_LDADD = $(JIT_LIBS)
+lib_kiln_kiln_worker_LDFLAGS = -Wl,--as-needed
+EXTRA_lib_kiln_kiln_worker_DEPENDENCIES = jit/libjit.a common/libcommon.la arch/libarch.la \
+	lib/kiln/include
+# A C++ source that is never built makes Automake link with the C++ driver.
+nodist_EXTRA_lib_kiln_kiln_worker_SOURCES = jit/unused.cpp

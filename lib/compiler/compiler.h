@@ -11,12 +11,23 @@ typedef struct {
     /* Receives warnings, and notes on cache hits and worker starts. May be NULL. */
     void (*log)(void *data, bool warning, const char *text);
     void *log_data;
+    /* For one job. 0: KILN_MAX_COMPILE_SECONDS, KILN_MAX_COMPILE_MIB and KILN_MAX_MODULE_MIB, or
+     * else their defaults. */
+    uint32_t max_seconds, max_memory_mib, max_module_mib;
 } kiln_compiler_settings;
 
 /* Touches no file and starts no process: the first job that needs them does. */
 kiln_status kiln_compiler_create(const kiln_compiler_settings *settings, kiln_compiler **compiler);
 void kiln_compiler_destroy(kiln_compiler *compiler);
 
+/* Whether there is a worker to start. */
+bool kiln_compiler_installed(void);
+
+/* Refuses a module above the size limit. Prepare does too; this is for asking before a copy. */
+kiln_status kiln_compiler_check_size(const kiln_compiler *compiler, const char *name, size_t bytes);
+
+/* A job with a dump_dir bypasses the cache, and gets a new folder under that one. A NULL directory
+ * is the current one. */
 kiln_status kiln_compiler_prepare(kiln_compiler *compiler, const kiln_prepare_job *job,
                                   kiln_prepared *prepared);
 kiln_status kiln_compiler_compile(kiln_compiler *compiler, const kiln_compile_job *job,

@@ -1,0 +1,137 @@
+#include "common/protocol.h"
+
+#include <stdlib.h>
+
+static void wire_kind(kiln_wire *wire, kiln_job_kind *kind)
+{
+    KILN_WIRE_PLAIN(wire, *kind);
+    wire->failed |= *kind != KILN_JOB_PREPARE && *kind != KILN_JOB_COMPILE;
+}
+
+static void wire_strings(kiln_wire *wire, char ***strings, uint32_t *count)
+{
+    KILN_WIRE_ARRAY(wire, *strings, *count);
+    for (uint32_t i = 0; i < *count; i++)
+        kiln_wire_string(wire, &(*strings)[i]);
+}
+
+static void wire_prepare_job(kiln_wire *wire, kiln_prepare_job *job)
+{
+    char **options = (char **)job->options;
+    kiln_wire_string(wire, (char **)&job->name);
+    KILN_WIRE_PLAIN(wire, job->language);
+    kiln_wire_bytes(wire, &job->code);
+    wire_strings(wire, &options, &job->option_count);
+    kiln_wire_optional_string(wire, (char **)&job->directory);
+    kiln_wire_optional_string(wire, (char **)&job->dump_dir);
+    if (wire->reading)
+        job->options = (const char *const *)options;
+}
+
+static void wire_compile_job(kiln_wire *wire, kiln_compile_job *job)
+{
+    kiln_wire_string(wire, (char **)&job->name);
+    kiln_wire_bytes(wire, &job->bitcode);
+    kiln_wire_optional_string(wire, (char **)&job->kernel);
+    kiln_wire_string(wire, (char **)&job->arch);
+    KILN_WIRE_PLAIN(wire, job->variant);
+    kiln_wire_optional_string(wire, (char **)&job->dump_dir);
+}
+
+void kiln_wire_job(kiln_wire *wire, kiln_job *job)
+{
+    wire_kind(wire, &job->kind);
+    if (job->kind == KILN_JOB_PREPARE)
+        wire_prepare_job(wire, &job->prepare);
+    else
+        wire_compile_job(wire, &job->compile);
+}
+
+static void wire_param(kiln_wire *wire, kiln_param *param)
+{
+    kiln_wire_string(wire, &param->name);
+    KILN_WIRE_PLAIN(wire, param->kind);
+    KILN_WIRE_PLAIN(wire, param->offset);
+    KILN_WIRE_PLAIN(wire, param->bytes);
+}
+
+static void wire_kernel(kiln_wire *wire, kiln_kernel_info *kernel)
+{
+    kiln_wire_string(wire, &kernel->name);
+    KILN_WIRE_ARRAY(wire, kernel->params, kernel->param_count);
+    for (uint32_t i = 0; i < kernel->param_count; i++)
+        wire_param(wire, &kernel->params[i]);
+    KILN_WIRE_PLAIN(wire, kernel->arg_bytes);
+    KILN_WIRE_PLAIN(wire, kernel->uses);
+    KILN_WIRE_PLAIN(wire, kernel->required_local);
+    KILN_WIRE_PLAIN(wire, kernel->local_bytes);
+}
+
+static void wire_prepared(kiln_wire *wire, kiln_prepared *prepared)
+{
+    kiln_wire_bytes(wire, &prepared->bitcode);
+    KILN_WIRE_ARRAY(wire, prepared->kernels, prepared->kernel_count);
+    for (uint32_t i = 0; i < prepared->kernel_count; i++)
+        wire_kernel(wire, &prepared->kernels[i]);
+    wire_strings(wire, &prepared->includes, &prepared->include_count);
+}
+
+static void wire_entry(kiln_wire *wire, kiln_entry *entry)
+{
+    kiln_wire_string(wire, &entry->name);
+    kiln_wire_string(wire, &entry->symbol);
+    KILN_WIRE_PLAIN(wire, entry->local_bytes);
+    KILN_WIRE_PLAIN(wire, entry->private_bytes);
+    KILN_WIRE_PLAIN(wire, entry->vector_width);
+    KILN_WIRE_PLAIN(wire, entry->tile);
+}
+
+static void wire_binary(kiln_wire *wire, kiln_binary *binary)
+{
+    kiln_wire_bytes(wire, &binary->code);
+    KILN_WIRE_ARRAY(wire, binary->entries, binary->entry_count);
+    for (uint32_t i = 0; i < binary->entry_count; i++)
+        wire_entry(wire, &binary->entries[i]);
+}
+
+void kiln_wire_result(kiln_wire *wire, kiln_result *result)
+{
+    wire_kind(wire, &result->kind);
+    if (result->kind == KILN_JOB_PREPARE)
+        wire_prepared(wire, &result->prepared);
+    else
+        wire_binary(wire, &result->binary);
+}
+
+void kiln_wire_reply(kiln_wire *wire, kiln_reply *reply)
+{
+    KILN_WIRE_PLAIN(wire, reply->status);
+    if (reply->status == KILN_OK)
+        kiln_wire_result(wire, &reply->result);
+    else
+        kiln_wire_string(wire, &reply->message);
+}
+
+void kiln_job_clear(kiln_job *job)
+{
+    for (uint32_t i = 0; i < job->prepare.option_count; i++)
+        free((void *)job->prepare.options[i]);
+    free((void *)job->prepare.options);
+    free((void *)job->prepare.name);
+    free(job->prepare.code.data);
+    free((void *)job->prepare.directory);
+    free((void *)job->prepare.dump_dir);
+
+    free((void *)job->compile.name);
+    free(job->compile.bitcode.data);
+    free((void *)job->compile.kernel);
+    free((void *)job->compile.arch);
+    free((void *)job->compile.dump_dir);
+    *job = (kiln_job){0};
+}
+
+void kiln_result_clear(kiln_result *result)
+{
+    kiln_prepared_clear(&result->prepared);
+    kiln_binary_clear(&result->binary);
+}

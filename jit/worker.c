@@ -1,0 +1,112 @@
+/* kiln-worker: runs the compiler for one application, a job at a time (common/protocol.h).
+ *
+ * The application enforces the limits on time and memory, and keeps what is written to stdout and
+ * stderr, to quote if this process dies. */
+#include "common/channel.h"
+#include "common/error.h"
+#include "common/paths.h"
+#include "common/protocol.h"
+#include "jit/jit.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+const char kiln_private_dir_from_self[] = ".";
+
+enum { STACK_BYTES = 96 << 20, KEPT_HEAP_BYTES = 32 << 20 };
+
+/* Ends this process, and any clang that it runs, even in the middle of a job. The socket alone
+ * would not do, as a child of the application may hold its other end; nor would PR_SET_PDEATHSIG,
+ * which fires when the spawning thread ends. */
+static void *end_with_application(void *unused)
+{
+    struct pollfd watched[] = {
+        {.fd = KILN_WORKER_SOCKET, .events = POLLRDHUP},
+        {.fd = (int)syscall(SYS_pidfd_open, getppid(), 0), .events = POLLIN},
+    };
+    while (poll(watched, 2, -1) <= 0)
+        continue;
+    kill(-getpid(), SIGKILL);
+    _exit(EXIT_SUCCESS);
+    return unused;
+}
+
+static void set_soft_limit(int resource, rlim_t wanted)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0)
+        return;
+    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+    setrlimit(resource, &limit);
+}
+
+static bool set_up(void)
+{
+    /* LLVM recurses as deep as its input nests. Linux leaves a main stack 128 MiB to grow into. */
+    set_soft_limit(RLIMIT_STACK, STACK_BYTES);
+    set_soft_limit(RLIMIT_CORE, 0);
+    /* Otherwise each job faults in again the pages that the last one gave back. */
+    mallopt(M_TOP_PAD, KEPT_HEAP_BYTES);
+    pthread_t watcher;
+    return chdir("/") == 0 && pthread_create(&watcher, NULL, end_with_application, NULL) == 0;
+}
+
+static kiln_status run(kiln_bytes request, kiln_result *result)
+{
+    kiln_job job = {0};
+    kiln_wire wire = kiln_wire_reader(request);
+    kiln_wire_job(&wire, &job);
+    result->kind = job.kind;
+    kiln_status status;
+    if (!kiln_wire_complete(&wire))
+        status = kiln_fail(KILN_ERROR_COMPILE, "the compiler could not read its job");
+    else if (job.kind == KILN_JOB_PREPARE)
+        status = kiln_jit_prepare(&job.prepare, &result->prepared);
+    else
+        status = kiln_jit_compile(&job.compile, &result->binary);
+    kiln_job_clear(&job);
+    return status;
+}
+
+static bool answer(const kiln_channel *channel, kiln_bytes request)
+{
+    uint32_t receipt = KILN_PROTOCOL_VERSION;
+    if (!kiln_channel_send(channel, (kiln_bytes){&receipt, sizeof receipt}))
+        return false;
+
+    kiln_reply reply = {0};
+    reply.status = run(request, &reply.result);
+    reply.message = (char *)kiln_error_message();
+    kiln_wire wire = {0};
+    kiln_wire_reply(&wire, &reply);
+    bool sent = kiln_wire_complete(&wire) && kiln_channel_send(channel, wire.bytes);
+    free(wire.bytes.data);
+    kiln_result_clear(&reply.result);
+    return sent;
+}
+
+int main(void)
+{
+    if (fcntl(KILN_WORKER_SOCKET, F_SETFD, FD_CLOEXEC) != 0) {
+        (void)fputs("kiln-worker is run by Kiln itself. To compile a file, use kiln-jit.\n",
+                    stderr);
+        return 2;
+    }
+    if (!set_up()) {
+        perror("kiln-worker");
+        return EXIT_FAILURE;
+    }
+    const kiln_channel channel = {.socket = KILN_WORKER_SOCKET};
+    kiln_bytes request;
+    for (bool open = true; open && kiln_channel_receive(&channel, &request); free(request.data))
+        open = answer(&channel, request);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,128 @@
+#include "lib/compiler/compiler.h"
+
+#include "common/error.h"
+#include "common/paths.h"
+#include "lib/compiler/dump.h"
+#include "lib/compiler/pool.h"
+#include "lib/compiler/worker.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct kiln_compiler {
+    kiln_compiler_setup setup;
+    kiln_pool pool;
+};
+
+kiln_status kiln_compiler_create(const kiln_compiler_settings *settings, kiln_compiler **compiler)
+{
+    kiln_compiler *made = calloc(1, sizeof *made);
+    if (!made)
+        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "no memory for a compiler");
+    kiln_status status = kiln_compiler_setup_init(&made->setup, settings);
+    if (status != KILN_OK) {
+        free(made);
+        return status;
+    }
+    kiln_pool_init(&made->pool);
+    *compiler = made;
+    return KILN_OK;
+}
+
+void kiln_compiler_destroy(kiln_compiler *compiler)
+{
+    if (!compiler)
+        return;
+    kiln_pool_clear(&compiler->pool);
+    kiln_compiler_setup_clear(&compiler->setup);
+    free(compiler);
+}
+
+bool kiln_compiler_installed(void)
+{
+    char *path = kiln_private_path(KILN_WORKER_FILE);
+    bool installed = path && access(path, X_OK) == 0;
+    free(path);
+    return installed;
+}
+
+static kiln_status run_on_worker(kiln_compiler *compiler, const kiln_job *job, kiln_result *result)
+{
+    kiln_process *worker = kiln_pool_take(&compiler->pool);
+    kiln_status status = kiln_worker_run(&compiler->setup, worker, job, result);
+    kiln_pool_give_back(&compiler->pool, worker);
+    return status;
+}
+
+/* dump_dir is the job's own field. A dump that cannot be written does not fail the job. */
+static kiln_status run_and_dump(kiln_compiler *compiler, const kiln_job *job, const char **dump_dir,
+                                kiln_result *result)
+{
+    const char *root = *dump_dir;
+    char *folder = kiln_dump_create(root, job);
+    int error = folder ? 0 : errno;
+    *dump_dir = folder;
+    kiln_status status = run_on_worker(compiler, job, result);
+    if (folder && status == KILN_OK && job->kind == KILN_JOB_COMPILE &&
+        !kiln_dump_code(&job->compile, &result->binary))
+        error = errno;
+    if (error)
+        kiln_compiler_warn(&compiler->setup, "cannot dump %s into %s: %s", kiln_job_name(job), root,
+                           strerror(error));
+    else
+        kiln_compiler_note(&compiler->setup, "dumped %s into %s", kiln_job_name(job), folder);
+    *dump_dir = root;
+    free(folder);
+    return status;
+}
+
+static kiln_status run(kiln_compiler *compiler, kiln_job *job, kiln_result *result)
+{
+    const char **dump_dir =
+        job->kind == KILN_JOB_PREPARE ? &job->prepare.dump_dir : &job->compile.dump_dir;
+    if (*dump_dir)
+        return run_and_dump(compiler, job, dump_dir, result);
+    return run_on_worker(compiler, job, result);
+}
+
+kiln_status kiln_compiler_check_size(const kiln_compiler *compiler, const char *name, size_t bytes)
+{
+    uint32_t limit = compiler->setup.given.max_module_mib;
+    if (bytes <= (uint64_t)limit * KILN_MIB)
+        return KILN_OK;
+    return kiln_fail(KILN_ERROR_INVALID_ARGUMENT,
+                     "%s is larger than the limit of %u MiB for a module; "
+                     "KILN_MAX_MODULE_MIB raises it",
+                     name, limit);
+}
+
+kiln_status kiln_compiler_prepare(kiln_compiler *compiler, const kiln_prepare_job *job,
+                                  kiln_prepared *prepared)
+{
+    kiln_job request = {.kind = KILN_JOB_PREPARE, .prepare = *job};
+    KILN_TRY(kiln_compiler_check_size(compiler, kiln_job_name(&request), job->code.size));
+
+    char current[PATH_MAX];
+    if (!kiln_job_has_source(&request))
+        request.prepare.directory = NULL; /* So IR is found in the cache from any folder. */
+    else if (!job->directory)
+        request.prepare.directory = getcwd(current, sizeof current) ? current : "/";
+
+    kiln_result result = {0};
+    KILN_TRY(run(compiler, &request, &result));
+    *prepared = result.prepared;
+    return KILN_OK;
+}
+
+kiln_status kiln_compiler_compile(kiln_compiler *compiler, const kiln_compile_job *job,
+                                  kiln_binary *binary)
+{
+    kiln_job request = {.kind = KILN_JOB_COMPILE, .compile = *job};
+    kiln_result result = {0};
+    KILN_TRY(run(compiler, &request, &result));
+    *binary = result.binary;
+    return KILN_OK;
+}

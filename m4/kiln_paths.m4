@@ -1,0 +1,10 @@
+# KILN_PATHS: records the way from bindir to libdir, so that the tools of a moved install work.
+AC_DEFUN([KILN_PATHS], [
+    kiln_bindir_to_libdir=`
+        test "$prefix" = NONE && prefix=$ac_default_prefix
+        test "$exec_prefix" = NONE && exec_prefix=$prefix
+        eval "exec_prefix=\"$exec_prefix\""
+        eval "realpath -ms --relative-to=\"$bindir\" \"$libdir\""`
+    AC_DEFINE_UNQUOTED([KILN_BINDIR_TO_LIBDIR], ["$kiln_bindir_to_libdir"],
+        [The relative path from the tools' folder to the library's.])
+])

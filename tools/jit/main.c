@@ -1,0 +1,194 @@
+/* kiln-jit: compiles a file as Kiln would at run time. It uses the worker, as the runtime does, so
+ * input that crashes LLVM still gets a message. */
+#include "arch/unsupported.h"
+#include "common/error.h"
+#include "common/paths.h"
+#include "lib/compiler/compiler.h"
+#include "tools/jit/options.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+const char kiln_private_dir_from_self[] = KILN_PRIVATE_DIR_FROM_BIN;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kiln_compiler, kiln_compiler_destroy)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kiln_prepared, kiln_prepared_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kiln_binary, kiln_binary_clear)
+
+static void warn(const char *text)
+{
+    (void)fprintf(stderr, "kiln-jit: warning: %s\n", text);
+}
+
+static void log_warnings(G_GNUC_UNUSED void *data, bool warning, const char *text)
+{
+    if (warning)
+        warn(text);
+}
+
+static bool is_stream(const char *path)
+{
+    return g_str_equal(path, "-");
+}
+
+/* KILN_ARCH lists the best first. With no device to ask, "native" is this CPU. */
+static kiln_status choose_arch(const jit_options *options, kiln_arch *arch)
+{
+    kiln_arch_error error;
+    if (options->arch) {
+        if (!kiln_arch_parse(options->arch, arch, &error))
+            return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "--arch: %s", error.text);
+        return KILN_OK;
+    }
+    kiln_arch_list list;
+    if (!kiln_arch_parse_list(getenv("KILN_ARCH"), &list, &error))
+        return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "KILN_ARCH: %s", error.text);
+    *arch = list.items[0];
+    if (!arch->processor)
+        arch->processor = kiln_processor_find("cpu");
+    return KILN_OK;
+}
+
+static kiln_status admit_arch(const jit_options *options, const kiln_arch *arch)
+{
+    kiln_arch_error message;
+    bool allowed = options->unsupported_arch;
+    if (!allowed && !kiln_arch_unsupported_default(&allowed, &message))
+        return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "%s", message.text);
+    kiln_arch_verdict verdict = kiln_arch_admit(arch, NULL, allowed, &message);
+    if (verdict == KILN_ARCH_REFUSED)
+        return kiln_fail(KILN_ERROR_UNSUPPORTED_ARCH, "%s", message.text);
+    if (verdict == KILN_ARCH_TOLERATED)
+        warn(message.text);
+    return KILN_OK;
+}
+
+/* Stops at the size limit, as the input may be a pipe that never ends. */
+static kiln_status read_input(const kiln_compiler *compiler, const char *path, GString *code)
+{
+    FILE *file = is_stream(path) ? stdin : fopen(path, "rbe");
+    if (!file)
+        return kiln_fail(KILN_ERROR_NOT_FOUND, "cannot read %s: %s", path, g_strerror(errno));
+    kiln_status status = KILN_OK;
+    while (status == KILN_OK && !feof(file)) {
+        char block[1 << 16];
+        size_t count = fread(block, 1, sizeof block, file);
+        if (ferror(file)) {
+            status = kiln_fail(KILN_ERROR_NOT_FOUND, "cannot read %s: %s", path, g_strerror(errno));
+            break;
+        }
+        g_string_append_len(code, block, (gssize)count);
+        status = kiln_compiler_check_size(compiler, path, code->len);
+    }
+    (void)fclose(file);
+    return status;
+}
+
+static kiln_status prepare(kiln_compiler *compiler, const jit_options *options, const char *name,
+                           kiln_prepared *prepared)
+{
+    g_autoptr(GString) code = g_string_new("");
+    KILN_TRY(read_input(compiler, options->input, code));
+
+    bool is_source = options->language != KILN_LANGUAGE_IR;
+    if (!is_source && options->clang->len) {
+        g_autofree char *text = g_strdup_printf("%s is IR, so %s and any other options for clang "
+                                                "are ignored",
+                                                name, (char *)options->clang->pdata[0]);
+        warn(text);
+    }
+    g_autofree char *folder = g_path_get_dirname(options->input);
+    g_autofree char *directory = realpath(folder, NULL);
+    const kiln_prepare_job job = {
+        .name = name,
+        .language = options->language,
+        .code = {code->str, code->len},
+        .options = (const char *const *)options->clang->pdata,
+        .option_count = is_source ? options->clang->len : 0,
+        .directory = directory,
+        .dump_dir = options->dump_dir,
+    };
+    return kiln_compiler_prepare(compiler, &job, prepared);
+}
+
+static kiln_status check_not_input(const char *output, const char *input)
+{
+    struct stat out;
+    struct stat in;
+    if (is_stream(output) || stat(output, &out) != 0 || !S_ISREG(out.st_mode) ||
+        stat(is_stream(input) ? "/dev/stdin" : input, &in) != 0 || out.st_dev != in.st_dev ||
+        out.st_ino != in.st_ino)
+        return KILN_OK;
+    return kiln_fail(KILN_ERROR_INVALID_ARGUMENT,
+                     "the output %s would overwrite the input %s: give -o another name", output,
+                     input);
+}
+
+static kiln_status write_stream(const char *path, kiln_bytes code)
+{
+    FILE *file = is_stream(path) ? stdout : fopen(path, "abe");
+    bool written = file && fwrite(code.data, 1, code.size, file) == code.size;
+    if (file && fclose(file) == 0 && written)
+        return KILN_OK;
+    return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+/* A file is replaced in one step. A device or a pipe must not be replaced at all. */
+static kiln_status write_output(const char *path, kiln_bytes code)
+{
+    struct stat info;
+    if (is_stream(path) || g_str_equal(path, "/dev/stdout") ||
+        (stat(path, &info) == 0 && !S_ISREG(info.st_mode)))
+        return write_stream(path, code);
+
+    g_autofree char *linked = realpath(path, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents_full(linked ? linked : path, code.data, (gssize)code.size,
+                                  G_FILE_SET_CONTENTS_CONSISTENT, DEFFILEMODE, &error))
+        return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "cannot write %s: %s", path, error->message);
+    return KILN_OK;
+}
+
+static kiln_status run(const jit_options *options)
+{
+    kiln_arch arch;
+    KILN_TRY(choose_arch(options, &arch));
+    KILN_TRY(admit_arch(options, &arch));
+    KILN_TRY(check_not_input(options->output, options->input));
+
+    g_autoptr(kiln_compiler) compiler = NULL;
+    KILN_TRY(kiln_compiler_create(&(kiln_compiler_settings){.log = log_warnings}, &compiler));
+
+    const char *name = is_stream(options->input) ? "<stdin>" : options->input;
+    g_auto(kiln_prepared) prepared = {0};
+    KILN_TRY(prepare(compiler, options, name, &prepared));
+    for (uint32_t i = 0; i < prepared.include_count; i++)
+        KILN_TRY(check_not_input(options->output, prepared.includes[i]));
+
+    const kiln_arch_name arch_name = kiln_arch_print(&arch);
+    const kiln_compile_job job = {
+        .name = name,
+        .bitcode = prepared.bitcode,
+        .kernel = options->kernel,
+        .arch = arch_name.text,
+        .variant = options->variant,
+        .dump_dir = options->dump_dir,
+    };
+    g_auto(kiln_binary) binary = {0};
+    KILN_TRY(kiln_compiler_compile(compiler, &job, &binary));
+    return write_output(options->output, binary.code);
+}
+
+int main(int argc, char **argv)
+{
+    jit_options options;
+    jit_options_parse(argc, argv, &options);
+    kiln_status status = run(&options);
+    g_ptr_array_unref(options.clang);
+    if (status == KILN_OK)
+        return EXIT_SUCCESS;
+    (void)fprintf(stderr, "kiln-jit: %s\n", kiln_error_message());
+    return EXIT_FAILURE;
+}
