@@ -1,1 +1,2 @@
 include tools/jit/Makefile.inc
+include tools/cc/Makefile.inc

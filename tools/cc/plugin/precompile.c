@@ -1,0 +1,53 @@
+/* For --arch: has kiln-jit compile a kernel's module, in a process of its own. */
+#include "tools/cc/plugin/plugin.h"
+#include "tools/cc/settings.h"
+
+#include <glib/gstdio.h>
+
+static bool run_jit(const char *input, const char *output, GError **error)
+{
+    /* kiln-cc has already refused, or warned about, any unsupported architecture. */
+    const char *argv[] = {g_getenv(KILN_CC_JIT),
+                          "--bundle",
+                          "--unsupported-arch",
+                          "--arch",
+                          g_getenv(KILN_CC_ARCH),
+                          input,
+                          "-o",
+                          output,
+                          NULL};
+    g_autofree char *messages = NULL;
+    int status;
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, &messages,
+                      &status, error))
+        return false;
+    if (g_spawn_check_wait_status(status, error))
+        return true;
+    if (*g_strchomp(messages)) {
+        g_free((*error)->message);
+        (*error)->message = g_steal_pointer(&messages);
+    }
+    return false;
+}
+
+GBytes *kiln_precompile(const char *source, LLVMMemoryBufferRef bitcode, GError **error)
+{
+    if (!g_getenv(KILN_CC_ARCH))
+        return g_bytes_new(NULL, 0);
+    g_autofree char *folder = g_dir_make_tmp("kiln-cc-XXXXXX", error);
+    if (!folder)
+        return NULL;
+    g_autofree char *input = g_strdup_printf("%s/%s.bc", folder, source);
+    g_autofree char *output = g_build_filename(folder, "bundle", NULL);
+
+    char *bundle = NULL;
+    size_t bytes = 0;
+    bool made = g_file_set_contents(input, LLVMGetBufferStart(bitcode),
+                                    (gssize)LLVMGetBufferSize(bitcode), error) &&
+                run_jit(input, output, error) &&
+                g_file_get_contents(output, &bundle, &bytes, error);
+    g_unlink(input);
+    g_unlink(output);
+    g_rmdir(folder);
+    return made ? g_bytes_new_take(bundle, bytes) : NULL;
+}
