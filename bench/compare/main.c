@@ -1,0 +1,217 @@
+/* Runs the workload on Kiln and its peers, checks every output, and prints times and ratios. */
+#include "bench/compare/table.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <math.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LAUNCH "launch" /* selects the launch costs, as if they were a kernel */
+
+static const entrant known_entrants[MAX_ENTRANTS] = {
+    {"kiln", &kiln_runtime, NULL},        {"intel", &opencl_runtime, "intel"},
+    {"pocl", &opencl_runtime, "pocl"},    {"kiln-intel", &kiln_runtime, "intel"},
+    {"kiln-pocl", &kiln_runtime, "pocl"},
+};
+
+static unsigned failures;
+
+void bench_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: %s\n", g_get_prgname(), message);
+    exit(2);
+}
+
+static const entrant *find_entrant(const char *name)
+{
+    for (size_t i = 0; i < MAX_ENTRANTS; i++) {
+        const entrant *e = &known_entrants[i];
+        if (g_ascii_strcasecmp(e->name, name) != 0)
+            continue;
+        g_autofree char *vendors = e->opencl ? entrant_vendors(e) : NULL;
+        if (vendors && !g_file_test(vendors, G_FILE_TEST_IS_DIR))
+            bench_fail("%s is not installed: put micromamba on PATH and run scripts/bench, or "
+                       "leave it out with --runtimes",
+                       e->opencl);
+        return e;
+    }
+    bench_fail("there is no runtime '%s'; --help lists them", name);
+}
+
+static void choose_entrants(contest *c, const char *list)
+{
+    g_auto(GStrv) names = g_strsplit_set(list, ",; ", -1);
+    for (char **name = names; *name; name++) {
+        if (!**name)
+            continue;
+        if (c->count == MAX_ENTRANTS)
+            bench_fail("--runtimes takes %d at most", MAX_ENTRANTS);
+        c->entrants[c->count++] = find_entrant(*name);
+    }
+    if (c->count == 0)
+        bench_fail("--runtimes names none");
+}
+
+static gboolean has_name(gconstpointer p, gconstpointer name)
+{
+    return g_str_equal(((const problem *)p)->name, name);
+}
+
+static bool is_chosen(char **kernels, const char *name)
+{
+    return !kernels || g_strv_contains((const char *const *)kernels, name);
+}
+
+typedef struct {
+    const char *name;
+    double launch[MAX_ENTRANTS], start[MAX_ENTRANTS]; /* NAN for an entrant that failed */
+} times;
+
+static times measure(const contest *c, const problem *p, sampling how)
+{
+    static bool introduced;
+    score scores[MAX_ENTRANTS];
+    times result = {.name = p->name};
+    contest_run(c, p, how, scores);
+    for (size_t i = 0; i < c->count; i++) {
+        const score *s = &scores[i];
+        const char *who = c->entrants[i]->name;
+        if (!introduced)
+            printf("%s: %s, %u compute units\n", who, s->device.name, s->device.compute_units);
+        bool right = s->finished && s->error <= p->tolerance;
+        if (!s->finished)
+            printf("FAILED: %s did not finish on %s\n", p->name, who);
+        else if (!right)
+            printf("WRONG: %s on %s has error %.3g, over %g\n", p->name, who, s->error,
+                   p->tolerance);
+        failures += !right;
+        result.launch[i] = right ? s->launch_seconds : NAN;
+        result.start[i] = right ? s->start_seconds : NAN;
+    }
+    introduced = true;
+    return result;
+}
+
+static void compare_kernels(const contest *c, const GPtrArray *problems, char **kernels)
+{
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(times));
+    table launches = {0};
+    for (unsigned i = 0; i < problems->len; i++) {
+        problem *p = problems->pdata[i];
+        if (!is_chosen(kernels, p->name))
+            continue;
+        problem_prepare(p);
+        times row = measure(c, p, (sampling){.waits = 1, .chain = 1});
+        problem_unprepare(p);
+        if (rows->len == 0)
+            launches = table_begin(c, "Launch and wait, ms", 1e-3);
+        table_row(&launches, p->name, row.launch);
+        g_array_append_val(rows, row);
+    }
+    if (rows->len == 0)
+        return;
+    table_mean(&launches);
+
+    table starts = table_begin(c, "Open, build, first launch, ms", 1e-3);
+    for (unsigned i = 0; i < rows->len; i++)
+        table_row(&starts, g_array_index(rows, times, i).name, g_array_index(rows, times, i).start);
+    table_mean(&starts);
+}
+
+static void compare_launch_costs(const contest *c)
+{
+    const sampling one_by_one = {.waits = 200, .chain = 1}, chained = {.waits = 1, .chain = 1000};
+    problem empty = {.name = "empty",
+                     .source = "__kernel void empty(void) {}",
+                     .global = KILN_RANGE(64),
+                     .local = KILN_RANGE(64)};
+    times cold = measure(c, &empty, one_by_one), warm = measure(c, &empty, chained);
+    table costs = table_begin(c, "An empty kernel's launch, us", 1e-6);
+    table_row(&costs, "1 group, with a wait", cold.launch);
+    table_row(&costs, "1 group, chained", warm.launch);
+    empty.global = KILN_RANGE(256 * 64);
+    table_row(&costs, "256 groups, with a wait", measure(c, &empty, one_by_one).launch);
+    table_row(&costs, "256 groups, chained", measure(c, &empty, chained).launch);
+
+    table starts = table_begin(c, "An empty kernel's start, ms", 1e-3);
+    table_row(&starts, "empty cache", cold.start);
+    table_row(&starts, "warm cache", warm.start);
+}
+
+/* Keeps this process and its children to the first few CPUs, or all for 0. Gives their number.
+ * Intel's runtime takes its thread count from nothing else. */
+static unsigned confine_to_cpus(int wanted)
+{
+    cpu_set_t set;
+    if (sched_getaffinity(0, sizeof set, &set) != 0)
+        bench_fail("cannot read the affinity mask: %s", g_strerror(errno));
+    if (wanted < 0 || wanted > CPU_COUNT(&set))
+        bench_fail("--threads must be from 1 to %d", CPU_COUNT(&set));
+    for (int cpu = CPU_SETSIZE - 1; wanted && CPU_COUNT(&set) > wanted; cpu--)
+        CPU_CLR(cpu, &set);
+    if (sched_setaffinity(0, sizeof set, &set) != 0)
+        bench_fail("cannot set the affinity mask: %s", g_strerror(errno));
+    return CPU_COUNT(&set);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *runtimes = NULL;
+    g_autofree char *manifest = NULL;
+    g_auto(GStrv) kernels = NULL;
+    int threads = 0;
+    contest c = {.seconds = 0.25};
+    const GOptionEntry options[] = {
+        {"runtimes", 'r', 0, G_OPTION_ARG_STRING, (void *)&runtimes,
+         "Of kiln, intel, pocl, kiln-intel and kiln-pocl (default: the first three)", "LIST"},
+        {"threads", 't', 0, G_OPTION_ARG_INT, &threads, "For each (default: every CPU)", "N"},
+        {"seconds", 's', 0, G_OPTION_ARG_DOUBLE, &c.seconds,
+         "Of timing, for each kernel and runtime (default: 0.25)", "S"},
+        {"manifest", 'm', 0, G_OPTION_ARG_FILENAME, (void *)&manifest, "Other sizes", "FILE"},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, (void *)&kernels, NULL,
+         "[KERNEL...]"},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) parser = g_option_context_new("- compare Kiln with its peers");
+    g_option_context_set_description(
+        parser, "The kernel '" LAUNCH "' stands for the costs of launching and starting.\n"
+                "kiln runs on KILN_DEVICE, or else on cpu; kiln-intel and kiln-pocl are Kiln's\n"
+                "opencl device on those runtimes. Ratios are the first runtime's time over the\n"
+                "others', so below 1 it is the faster.\n");
+    g_option_context_add_main_entries(parser, options, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(parser, &argc, &argv, &error))
+        bench_fail("%s", error->message);
+    c.threads = confine_to_cpus(threads);
+    choose_entrants(&c, runtimes ? runtimes : "kiln,intel,pocl");
+
+    g_autoptr(GPtrArray) problems = manifest_read(manifest ? manifest : BENCH_MANIFEST);
+    for (char **name = kernels; name && *name; name++)
+        if (!g_str_equal(*name, LAUNCH) &&
+            !g_ptr_array_find_with_equal_func(problems, *name, has_name, NULL))
+            bench_fail("the manifest has no kernel '%s'", *name);
+
+    g_autofree char *cache_dir = g_dir_make_tmp("kiln-bench-XXXXXX", &error);
+    if (!cache_dir)
+        bench_fail("%s", error->message);
+    c.cache_dir = cache_dir;
+    compare_kernels(&c, problems, kernels);
+    if (is_chosen(kernels, LAUNCH))
+        compare_launch_costs(&c);
+    nftw(cache_dir, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+
+    printf("\n%u wrong or failed\n", failures);
+    return failures > 0;
+}
