@@ -10,6 +10,11 @@ jit_libjit_a_SOURCES = \
 	jit/unit.c jit/unit.h \
 	jit/ir/builtins.c jit/ir/builtins.h \
 	jit/ir/ir.c jit/ir/ir.h \
+	jit/ir/kernel.c jit/ir/kernel.h \
+	jit/ir/math.h \
+	jit/ir/shim.cpp jit/ir/shim.h \
+	jit/ir/spaces.cpp jit/ir/spaces.h \
+	jit/target/emit.c jit/target/emit.h \
 	jit/target/link.cpp jit/target/link.h \
 	jit/target/target.h
 

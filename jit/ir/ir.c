@@ -104,3 +104,27 @@ void kiln_ir_remove_attribute(LLVMValueRef function, int index, const char *name
 {
     LLVMRemoveEnumAttributeAtIndex(function, index, attribute_kind(name));
 }
+
+LLVMValueRef kiln_ir_global_metadata(LLVMValueRef global, const char *name)
+{
+    LLVMContextRef context = LLVMGetValueContext(global);
+    unsigned kind = LLVMGetMDKindIDInContext(context, name, strlen(name));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+    LLVMValueRef node = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
+            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return node;
+}
+
+kiln_bytes kiln_ir_take_buffer(LLVMMemoryBufferRef buffer)
+{
+    size_t size = LLVMGetBufferSize(buffer);
+    char *data = g_malloc(size + 1);
+    memcpy(data, LLVMGetBufferStart(buffer), size);
+    data[size] = '\0';
+    LLVMDisposeMemoryBuffer(buffer);
+    return (kiln_bytes){data, size};
+}

@@ -2,6 +2,9 @@
 #ifndef KILN_JIT_IR_IR_H
 #define KILN_JIT_IR_IR_H
 
+#include "common/bytes.h"
+
+#include <glib.h>
 #include <llvm-c/Core.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,6 +27,13 @@
 #define KILN_EACH_PHI(it, block)                                               \
     for (LLVMValueRef it = LLVMGetFirstInstruction(block); LLVMIsAPHINode(it); \
          (it) = LLVMGetNextInstruction(it))
+
+/* Text from LLVM, for g_autoptr. */
+typedef char kiln_message;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kiln_message, LLVMDisposeMessage)
+
+/* Copies a buffer into a result, and disposes of it. */
+kiln_bytes kiln_ir_take_buffer(LLVMMemoryBufferRef buffer);
 
 /* A function's instructions, across its blocks. */
 LLVMValueRef kiln_ir_first(LLVMValueRef function);
@@ -53,5 +63,8 @@ LLVMValueRef kiln_ir_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTyp
 void kiln_ir_add_attribute(LLVMValueRef function, int index, const char *name, uint64_t value);
 LLVMAttributeRef kiln_ir_attribute(LLVMValueRef function, int index, const char *name);
 void kiln_ir_remove_attribute(LLVMValueRef function, int index, const char *name);
+
+/* The node attached to a function or global under that name, or NULL. */
+LLVMValueRef kiln_ir_global_metadata(LLVMValueRef global, const char *name);
 
 #endif

@@ -1,0 +1,55 @@
+#include "jit/ir/kernel.h"
+
+#include "jit/ir/builtins.h"
+#include "jit/ir/ir.h"
+
+#include <glib.h>
+#include <llvm-c/Target.h>
+
+LLVMTypeRef kiln_kernel_byval_type(LLVMValueRef kernel, unsigned param)
+{
+    LLVMAttributeRef byval = kiln_ir_attribute(kernel, (int)param + 1, "byval");
+    return byval ? LLVMGetTypeAttributeValue(byval) : NULL;
+}
+
+static kiln_param_kind kind_of(LLVMTypeRef type)
+{
+    if (LLVMGetTypeKind(type) != LLVMPointerTypeKind)
+        return KILN_PARAM_VALUE;
+    return LLVMGetPointerAddressSpace(type) == KILN_SPACE_LOCAL ? KILN_PARAM_LOCAL
+                                                                : KILN_PARAM_POINTER;
+}
+
+uint32_t kiln_kernel_layout(LLVMValueRef kernel, kiln_param *params)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel));
+    uint32_t end = 0;
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+        LLVMTypeRef byval = kiln_kernel_byval_type(kernel, i);
+        LLVMTypeRef type = byval ? byval : LLVMTypeOf(LLVMGetParam(kernel, i));
+        LLVMAttributeRef stated = byval ? kiln_ir_attribute(kernel, (int)i + 1, "align") : NULL;
+        uint64_t align = LLVMABIAlignmentOfType(layout, type);
+        if (stated)
+            align = MAX(align, LLVMGetEnumAttributeValue(stated));
+
+        params[i].kind = byval ? KILN_PARAM_VALUE : kind_of(type);
+        params[i].offset = (end + align - 1) / align * align;
+        params[i].bytes = LLVMABISizeOfType(layout, type);
+        end = params[i].offset + params[i].bytes;
+    }
+    return end;
+}
+
+bool kiln_kernel_required_local(LLVMValueRef kernel, uint32_t size[3])
+{
+    LLVMValueRef node = kiln_ir_global_metadata(kernel, "reqd_work_group_size");
+    LLVMValueRef sizes[3] = {NULL};
+    if (node && LLVMGetMDNodeNumOperands(node) == 3)
+        LLVMGetMDNodeOperands(node, sizes);
+    bool valid = true;
+    for (int dim = 0; dim < 3; dim++)
+        valid = valid && LLVMIsAConstantInt(sizes[dim]) && !LLVMIsNull(sizes[dim]);
+    for (int dim = 0; dim < 3; dim++)
+        size[dim] = valid ? MIN(LLVMConstIntGetZExtValue(sizes[dim]), UINT32_MAX) : 0;
+    return valid;
+}

@@ -1,0 +1,20 @@
+/* A kernel's interface in normal form, as both the runtime and the targets see it. */
+#ifndef KILN_JIT_IR_KERNEL_H
+#define KILN_JIT_IR_KERNEL_H
+
+#include "common/kernel_info.h"
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+/* Fills one entry per parameter, all but its name, and gives the size of the argument block.
+ * Call it while the module still has the host's data layout. */
+uint32_t kiln_kernel_layout(LLVMValueRef kernel, kiln_param *params);
+
+/* The T of a byval(T) parameter, or NULL. */
+LLVMTypeRef kiln_kernel_byval_type(LLVMValueRef kernel, unsigned param);
+
+/* Reads reqd_work_group_size. Gives false, and zeros, if the kernel has none. */
+bool kiln_kernel_required_local(LLVMValueRef kernel, uint32_t size[3]);
+
+#endif

@@ -1,0 +1,61 @@
+#include "jit/ir/shim.h"
+
+#include <llvm/AsmParser/LLParser.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+static std::string host_layout()
+{
+    return Triple(sys::getProcessTriple()).computeDataLayout();
+}
+
+char *kiln_ir_host_layout(void)
+{
+    return LLVMCreateMessage(host_layout().c_str());
+}
+
+/* Debug info is not upgraded, as that aborts on a module which does not verify. */
+LLVMModuleRef kiln_ir_parse(LLVMContextRef context, const char *name, const char *text, size_t size,
+                            char **error)
+{
+    auto module = std::make_unique<Module>(name, *unwrap(context));
+    SourceMgr sources;
+    SMDiagnostic diagnostic;
+    sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer({text, size}, name), SMLoc());
+    auto layout = [](StringRef, StringRef given) -> std::optional<std::string> {
+        return given.empty() ? host_layout() : given.str();
+    };
+    if (!LLParser({text, size}, sources, diagnostic, module.get(), nullptr, *unwrap(context))
+             .Run(false, layout))
+        return wrap(module.release());
+
+    std::string message;
+    raw_string_ostream stream(message);
+    diagnostic.print(nullptr, stream, false);
+    *error = LLVMCreateMessage(StringRef(message).rtrim().str().c_str());
+    return nullptr;
+}
+
+LLVMValueRef kiln_ir_clone_function(LLVMValueRef function)
+{
+    ValueToValueMapTy values;
+    return wrap(CloneFunction(unwrap<Function>(function), values));
+}
+
+void kiln_ir_forbid_contraction(LLVMValueRef instruction)
+{
+    unwrap<Instruction>(instruction)->setHasAllowContract(false);
+}
+
+void kiln_ir_strip_function(LLVMValueRef function)
+{
+    auto *stripped = unwrap<Function>(function);
+    stripped->setComdat(nullptr);
+    stripped->setPersonalityFn(nullptr);
+    stripped->setPrefixData(nullptr);
+    stripped->setPrologueData(nullptr);
+}

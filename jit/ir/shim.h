@@ -1,0 +1,27 @@
+/* What LLVM-C lacks. */
+#ifndef KILN_JIT_IR_SHIM_H
+#define KILN_JIT_IR_SHIM_H
+
+#include <llvm-c/Core.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+/* The data layout of this machine, with no target initialised. Free with LLVMDisposeMessage. */
+char *kiln_ir_host_layout(void);
+
+/* Parses text, which a NUL must follow, under the host's layout unless it has its own.
+ * On failure gives NULL and an error with line and column, for LLVMDisposeMessage. */
+LLVMModuleRef kiln_ir_parse(LLVMContextRef context, const char *name, const char *text, size_t size,
+                            char **error);
+
+LLVMValueRef kiln_ir_clone_function(LLVMValueRef function);
+
+/* Unlike LLVMSetFastMathFlags, which can only add flags. */
+void kiln_ir_forbid_contraction(LLVMValueRef instruction);
+
+/* Takes a function out of its comdat, and drops its personality, prefix and prologue. */
+void kiln_ir_strip_function(LLVMValueRef function);
+
+LLVM_C_EXTERN_C_END
+
+#endif
