@@ -25,6 +25,8 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 PKG_CHECK_MODULES([SLEEF], [sleef])
 PKG_CHECK_MODULES([SPIRV_TOOLS], [SPIRV-Tools])
+PKG_CHECK_VAR([LIBCLC_DIR], [libclc], [libexecdir], [],
+    [AC_MSG_ERROR([libclc is missing: install libclc-22 and libclc-22-dev])])
 PKG_CHECK_MODULES([CHECK], [check], [],
     [AC_MSG_WARN([Check is missing: install the package "check" to run the tests])])
 

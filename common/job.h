@@ -30,8 +30,10 @@ typedef struct {
 /* ---- Compile: prepared IR becomes code for one architecture. */
 
 enum {
-    KILN_VARIANT_SMALL_RANGE = 1 << 0, /* no global size exceeds KILN_SMALL_RANGE */
-    KILN_VARIANT_ASSEMBLY = 1 << 1,    /* text to read, in place of code to load */
+    KILN_VARIANT_SMALL_RANGE = 1 << 0,  /* no global size exceeds KILN_SMALL_RANGE */
+    KILN_VARIANT_ASSEMBLY = 1 << 1,     /* text to read, in place of code to load */
+    KILN_VARIANT_ONE_GRID = 1 << 2,     /* GPU: the range is not split (gpu_abi.h) */
+    KILN_VARIANT_EXACT_GROUPS = 1 << 3, /* GPU: the local size divides the range */
 };
 
 /* Leaves room below INT32_MAX for the idle lanes of a row's last vector. */

@@ -46,7 +46,7 @@ typedef struct {
     uint64_t local_bytes;   /* static local memory as laid out; the rest follows it */
     uint64_t private_bytes; /* GPU: per work-item. CPU: per vector of work-items. */
     uint32_t vector_width;  /* CPU: work-items in a vector */
-    uint32_t tile[3];       /* CPU: a good group size, for a kernel that cannot see its group */
+    uint32_t tile[3];       /* a good group size, for a kernel that cannot see its group */
 } kiln_entry;
 
 #endif

@@ -22,6 +22,7 @@ include jit/dialect/Makefile.inc
 include jit/passes/Makefile.inc
 include jit/vectorise/Makefile.inc
 include jit/target/host/Makefile.inc
+include jit/target/gpu/Makefile.inc
 include jit/target/nvptx/Makefile.inc
 include jit/target/amdgpu/Makefile.inc
 include jit/target/spirv/Makefile.inc

@@ -1,0 +1,3 @@
+jit_libjit_a_SOURCES += \
+	jit/target/amdgpu/amdgpu.c \
+	jit/target/amdgpu/descriptor.c jit/target/amdgpu/descriptor.h

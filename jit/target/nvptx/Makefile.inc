@@ -1,0 +1,3 @@
+jit_libjit_a_SOURCES += \
+	jit/target/nvptx/atomics.c jit/target/nvptx/atomics.h \
+	jit/target/nvptx/nvptx.c

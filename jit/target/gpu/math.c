@@ -1,0 +1,104 @@
+/* Links in the math functions that a module calls, from the library built out of math/.
+ *
+ *   before:  call float @kiln.math.expf(float %x)        call afn float @kiln.math.expf(float %x)
+ *   after:   the body of @kiln.math.expf                 the body of @kiln.fast.expf
+ *
+ * The library is read lazily, so a kernel pays only for the functions that it uses. */
+#include "jit/ir/builtins.h"
+#include "jit/ir/ir.h"
+#include "jit/target/gpu/passes.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+#include <string.h>
+
+__asm__(".pushsection .rodata\n"
+        ".balign 4\n"
+        "library_start: .incbin \"jit/target/gpu/math/library.bc\"\n"
+        "library_end:\n"
+        ".popsection");
+extern const char library_start[] __attribute__((visibility("hidden")));
+extern const char library_end[] __attribute__((visibility("hidden")));
+
+static bool calls_math(LLVMModuleRef module)
+{
+    KILN_EACH_FUNCTION (function, module)
+        if (g_str_has_prefix(kiln_ir_name(function), KILN_MATH_PREFIX) && LLVMGetFirstUse(function))
+            return true;
+    return false;
+}
+
+static void choose_version(kiln_unit *unit, LLVMModuleRef library, LLVMValueRef call)
+{
+    if (!kiln_math_called(call) || !(LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc))
+        return;
+    g_autofree char *name = g_strconcat("kiln.fast.", kiln_math_called(call), NULL);
+    if (LLVMGetNamedFunction(library, name))
+        LLVMSetOperand(call, LLVMGetNumOperands(call) - 1,
+                       LLVMGetOrInsertFunction(unit->module, name, strlen(name),
+                                               LLVMGetCalledFunctionType(call)));
+}
+
+static void bind_hardware(kiln_unit *unit, const char *name, const char *intrinsic)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
+    if (!function)
+        return;
+    bool overloaded =
+        LLVMIntrinsicIsOverloaded(LLVMLookupIntrinsicID(intrinsic, strlen(intrinsic)));
+    KILN_EACH_USE (use, function) {
+        LLVMValueRef call = LLVMGetUser(use);
+        LLVMTypeRef type = LLVMTypeOf(call);
+        LLVMPositionBuilderBefore(unit->builder, call);
+        kiln_ir_replace(call, kiln_ir_intrinsic(unit->builder, intrinsic, &type, overloaded,
+                                                KILN_VALUES(LLVMGetOperand(call, 0))));
+    }
+}
+
+static void mark_for_inlining(kiln_unit *unit, const kiln_gpu *gpu, bool shared_too)
+{
+    KILN_EACH_FUNCTION (function, unit->module) {
+        if (LLVMIsDeclaration(function) || LLVMGetFunctionCallConv(function) == gpu->convention)
+            continue;
+        LLVMSetLinkage(function, LLVMInternalLinkage);
+        if (shared_too)
+            kiln_ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+        if (!kiln_ir_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
+            kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    }
+}
+
+kiln_status kiln_gpu_link_math(kiln_unit *unit, const kiln_gpu *gpu)
+{
+    if (!calls_math(unit->module))
+        return KILN_OK;
+    LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
+        library_start, (uintptr_t)library_end - (uintptr_t)library_start, "math", false);
+    LLVMModuleRef library;
+    if (LLVMGetBitcodeModuleInContext2(unit->context, bitcode, &library))
+        return kiln_fail(KILN_ERROR_COMPILE, "cannot read the math library: %s", unit->errors->str);
+    LLVMSetTarget(library, LLVMGetTarget(unit->module));
+    LLVMSetDataLayout(library, LLVMGetDataLayoutStr(unit->module));
+
+    KILN_EACH_FUNCTION (function, unit->module)
+        KILN_EACH_INSTRUCTION_IN (instruction, function)
+            choose_version(unit, library, instruction);
+    /* The linker takes such a function only if something calls it. */
+    KILN_EACH_FUNCTION (function, library)
+        if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
+            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+    if (LLVMLinkModules2(unit->module, library))
+        return kiln_fail(KILN_ERROR_COMPILE, "cannot link the math library: %s", unit->errors->str);
+
+    bind_hardware(unit, "kiln.hardware.exp2", gpu->approximate.exp2);
+    bind_hardware(unit, "kiln.hardware.log2", gpu->approximate.log2);
+    bind_hardware(unit, "kiln.hardware.rsqrt", gpu->approximate.rsqrt);
+    bind_hardware(unit, "kiln.hardware.sin", gpu->approximate.sin);
+    bind_hardware(unit, "kiln.hardware.cos", gpu->approximate.cos);
+
+    /* The library's noinline functions do work that calls may share, as sin(x) and cos(x) do. */
+    mark_for_inlining(unit, gpu, false);
+    KILN_TRY(kiln_unit_run(unit, "always-inline,function(early-cse)"));
+    mark_for_inlining(unit, gpu, true);
+    return kiln_unit_run(unit, "always-inline");
+}
