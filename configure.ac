@@ -30,6 +30,8 @@ PKG_CHECK_VAR([LIBCLC_DIR], [libclc], [libexecdir], [],
 PKG_CHECK_MODULES([CHECK], [check], [],
     [AC_MSG_WARN([Check is missing: install the package "check" to run the tests])])
 
+KILN_TOOLCHAIN
+
 AC_ARG_ENABLE([unsupported-arch], [AS_HELP_STRING([--enable-unsupported-arch],
     [allow unsupported architectures unless KILN_UNSUPPORTED_ARCH=0])])
 AS_IF([test "$enable_unsupported_arch" = yes], [unsupported_arch=1], [unsupported_arch=0])

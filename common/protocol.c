@@ -1,5 +1,7 @@
 #include "common/protocol.h"
 
+#include "common/text.h"
+
 #include <stdlib.h>
 
 static void wire_kind(kiln_wire *wire, kiln_job_kind *kind)
@@ -134,4 +136,17 @@ void kiln_result_clear(kiln_result *result)
 {
     kiln_prepared_clear(&result->prepared);
     kiln_binary_clear(&result->binary);
+}
+
+kiln_job_description kiln_job_describe(const kiln_job *job)
+{
+    kiln_job_description description;
+    if (job->kind == KILN_JOB_PREPARE)
+        KILN_FORMAT(description.text, "%s", kiln_job_name(job));
+    else if (job->compile.kernel)
+        KILN_FORMAT(description.text, "%s (kernel '%s', %s)", kiln_job_name(job),
+                    job->compile.kernel, job->compile.arch);
+    else
+        KILN_FORMAT(description.text, "%s (%s)", kiln_job_name(job), job->compile.arch);
+    return description;
 }

@@ -50,6 +50,13 @@ static inline const char *kiln_job_name(const kiln_job *job)
     return name ? name : "module";
 }
 
+typedef struct {
+    char text[1024];
+} kiln_job_description;
+
+/* For messages: "app.c", or "app.c (kernel 'saxpy', sm_86)". */
+kiln_job_description kiln_job_describe(const kiln_job *job);
+
 static inline bool kiln_job_has_source(const kiln_job *job)
 {
     return job->kind == KILN_JOB_PREPARE && job->prepare.language != KILN_LANGUAGE_IR;

@@ -8,3 +8,16 @@ AC_DEFUN([KILN_PATHS], [
     AC_DEFINE_UNQUOTED([KILN_BINDIR_TO_LIBDIR], ["$kiln_bindir_to_libdir"],
         [The relative path from the tools' folder to the library's.])
 ])
+
+# KILN_TOOLCHAIN: lists the files outside Kiln that decide its output, for the cache's key.
+AC_DEFUN([KILN_TOOLCHAIN], [
+    kiln_libclc=`$PKG_CONFIG --variable=libexecdir libclc`
+    kiln_files=
+    for file in `"$LLVM_CONFIG" --link-shared --libfiles` "$CLANG" \
+        "$kiln_libclc/amdgcn-amd-amdhsa.bc" "$kiln_libclc/nvptx64--.bc" \
+        "`$PKG_CONFIG --variable=libdir sleef`/libsleef.so"; do
+        kiln_files="$kiln_files\"$file\", "
+    done
+    AC_DEFINE_UNQUOTED([KILN_TOOLCHAIN_FILES], [$kiln_files],
+        [The files outside Kiln that decide its output.])
+])

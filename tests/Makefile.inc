@@ -16,3 +16,4 @@ clean-test-files:
 include tests/support/Makefile.inc
 include tests/arch/Makefile.inc
 include tests/targets/Makefile.inc
+include tests/compiler/Makefile.inc

@@ -2,10 +2,15 @@ noinst_LTLIBRARIES += lib/compiler/libcompiler.la
 lib_compiler_libcompiler_la_CPPFLAGS = $(AM_CPPFLAGS) $(XXHASH_CFLAGS)
 lib_compiler_libcompiler_la_SHORTNAME = c
 lib_compiler_libcompiler_la_SOURCES = \
+	lib/compiler/bundle.c lib/compiler/bundle.h \
+	lib/compiler/cache.c lib/compiler/cache.h \
 	lib/compiler/compiler.c lib/compiler/compiler.h \
 	lib/compiler/dump.c lib/compiler/dump.h \
 	lib/compiler/files.c lib/compiler/files.h \
+	lib/compiler/hash.c lib/compiler/hash.h \
 	lib/compiler/host_cpu.c lib/compiler/host_cpu.h \
+	lib/compiler/inputs.c lib/compiler/inputs.h \
+	lib/compiler/key.c lib/compiler/key.h \
 	lib/compiler/pool.c lib/compiler/pool.h \
 	lib/compiler/process.c lib/compiler/process.h \
 	lib/compiler/setup.c lib/compiler/setup.h \

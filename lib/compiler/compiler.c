@@ -2,6 +2,8 @@
 
 #include "common/error.h"
 #include "common/paths.h"
+#include "lib/compiler/bundle.h"
+#include "lib/compiler/cache.h"
 #include "lib/compiler/dump.h"
 #include "lib/compiler/pool.h"
 #include "lib/compiler/worker.h"
@@ -14,6 +16,8 @@
 
 struct kiln_compiler {
     kiln_compiler_setup setup;
+    kiln_bundle_list bundles;
+    kiln_cache cache;
     kiln_pool pool;
 };
 
@@ -23,7 +27,10 @@ kiln_status kiln_compiler_create(const kiln_compiler_settings *settings, kiln_co
     if (!made)
         return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "no memory for a compiler");
     kiln_status status = kiln_compiler_setup_init(&made->setup, settings);
+    if (status == KILN_OK && !kiln_cache_init(&made->cache, &made->setup, settings->cache_dir))
+        status = kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "no memory for a compiler");
     if (status != KILN_OK) {
+        kiln_compiler_setup_clear(&made->setup);
         free(made);
         return status;
     }
@@ -37,6 +44,8 @@ void kiln_compiler_destroy(kiln_compiler *compiler)
     if (!compiler)
         return;
     kiln_pool_clear(&compiler->pool);
+    kiln_cache_clear(&compiler->cache);
+    kiln_bundle_list_clear(&compiler->bundles);
     kiln_compiler_setup_clear(&compiler->setup);
     free(compiler);
 }
@@ -47,6 +56,14 @@ bool kiln_compiler_installed(void)
     bool installed = path && access(path, X_OK) == 0;
     free(path);
     return installed;
+}
+
+kiln_status kiln_compiler_preload(kiln_compiler *compiler, kiln_bytes bundle)
+{
+    if (!kiln_bundle_list_add(&compiler->bundles, bundle))
+        kiln_compiler_note(&compiler->setup,
+                           "ignoring precompiled code that is damaged or from another release");
+    return KILN_OK;
 }
 
 static kiln_status run_on_worker(kiln_compiler *compiler, const kiln_job *job, kiln_result *result)
@@ -79,13 +96,30 @@ static kiln_status run_and_dump(kiln_compiler *compiler, const kiln_job *job, co
     return status;
 }
 
+static bool find_precompiled(kiln_compiler *compiler, const kiln_job *job, kiln_bundle_match match,
+                             kiln_result *result)
+{
+    if (!kiln_bundle_list_find(&compiler->bundles, job, match, result))
+        return false;
+    kiln_compiler_note(&compiler->setup, "found %s precompiled", kiln_job_describe(job).text);
+    return true;
+}
+
 static kiln_status run(kiln_compiler *compiler, kiln_job *job, kiln_result *result)
 {
     const char **dump_dir =
         job->kind == KILN_JOB_PREPARE ? &job->prepare.dump_dir : &job->compile.dump_dir;
-    if (*dump_dir)
+    if (*dump_dir && kiln_compiler_installed())
         return run_and_dump(compiler, job, dump_dir, result);
-    return run_on_worker(compiler, job, result);
+
+    kiln_cache_slot slot;
+    if (find_precompiled(compiler, job, KILN_BUNDLE_AS_GOOD, result) ||
+        kiln_cache_load(&compiler->cache, job, &slot, result) ||
+        (!kiln_compiler_installed() && find_precompiled(compiler, job, KILN_BUNDLE_ANY, result)))
+        return KILN_OK;
+    KILN_TRY(run_on_worker(compiler, job, result));
+    kiln_cache_store(&compiler->cache, job, &slot, result);
+    return KILN_OK;
 }
 
 kiln_status kiln_compiler_check_size(const kiln_compiler *compiler, const char *name, size_t bytes)

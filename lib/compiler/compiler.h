@@ -33,4 +33,11 @@ kiln_status kiln_compiler_prepare(kiln_compiler *compiler, const kiln_prepare_jo
 kiln_status kiln_compiler_compile(kiln_compiler *compiler, const kiln_compile_job *job,
                                   kiln_binary *binary);
 
+/* Compiles IR ahead of time, for canonical architectures, into opaque bytes from malloc. */
+kiln_status kiln_compiler_bundle(kiln_compiler *compiler, const kiln_prepare_job *job,
+                                 const char *const *archs, size_t arch_count, kiln_bytes *bytes);
+/* Copies such bytes. Later jobs on the very same IR are answered from them if the code is as good
+ * as the worker would make, or if there is no worker. Those of another release are ignored. */
+kiln_status kiln_compiler_preload(kiln_compiler *compiler, kiln_bytes bundle);
+
 #endif

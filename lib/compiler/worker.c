@@ -3,7 +3,6 @@
 #include "common/channel.h"
 #include "common/error.h"
 #include "common/paths.h"
-#include "common/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,16 +86,8 @@ static kiln_status stop_and_explain(const kiln_compiler_setup *setup, kiln_proce
 {
     kiln_process_end end;
     kiln_process_stop(worker, &end);
-
-    char subject[KILN_ERROR_BYTES / 4];
-    if (job->kind == KILN_JOB_PREPARE)
-        KILN_FORMAT(subject, "%s", kiln_job_name(job));
-    else if (job->compile.kernel)
-        KILN_FORMAT(subject, "%s: kernel '%s' for %s", kiln_job_name(job), job->compile.kernel,
-                    job->compile.arch);
-    else
-        KILN_FORMAT(subject, "%s for %s", kiln_job_name(job), job->compile.arch);
-
+    const kiln_job_description description = kiln_job_describe(job);
+    const char *subject = description.text;
     switch (why) {
     case TOO_SLOW:
         return kiln_fail(KILN_ERROR_COMPILE,

@@ -34,20 +34,20 @@ static bool is_stream(const char *path)
 }
 
 /* KILN_ARCH lists the best first. With no device to ask, "native" is this CPU. */
-static kiln_status choose_arch(const jit_options *options, kiln_arch *arch)
+static kiln_status choose_archs(const jit_options *options, kiln_arch_list *list)
 {
     kiln_arch_error error;
-    if (options->arch) {
-        if (!kiln_arch_parse(options->arch, arch, &error))
-            return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "--arch: %s", error.text);
-        return KILN_OK;
-    }
-    kiln_arch_list list;
-    if (!kiln_arch_parse_list(getenv("KILN_ARCH"), &list, &error))
-        return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "KILN_ARCH: %s", error.text);
-    *arch = list.items[0];
-    if (!arch->processor)
-        arch->processor = kiln_processor_find("cpu");
+    const char *spelling = options->arch ? options->arch : getenv("KILN_ARCH");
+    bool valid = options->arch && !options->bundle ? kiln_arch_parse(spelling, list->items, &error)
+                                                   : kiln_arch_parse_list(spelling, list, &error);
+    if (!valid)
+        return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "%s: %s",
+                         options->arch ? "--arch" : "KILN_ARCH", error.text);
+    if (!options->bundle)
+        list->count = 1;
+    for (size_t i = 0; i < list->count; i++)
+        if (!list->items[i].processor)
+            list->items[i].processor = kiln_processor_find("cpu");
     return KILN_OK;
 }
 
@@ -84,33 +84,6 @@ static kiln_status read_input(const kiln_compiler *compiler, const char *path, G
     }
     (void)fclose(file);
     return status;
-}
-
-static kiln_status prepare(kiln_compiler *compiler, const jit_options *options, const char *name,
-                           kiln_prepared *prepared)
-{
-    g_autoptr(GString) code = g_string_new("");
-    KILN_TRY(read_input(compiler, options->input, code));
-
-    bool is_source = options->language != KILN_LANGUAGE_IR;
-    if (!is_source && options->clang->len) {
-        g_autofree char *text = g_strdup_printf("%s is IR, so %s and any other options for clang "
-                                                "are ignored",
-                                                name, (char *)options->clang->pdata[0]);
-        warn(text);
-    }
-    g_autofree char *folder = g_path_get_dirname(options->input);
-    g_autofree char *directory = realpath(folder, NULL);
-    const kiln_prepare_job job = {
-        .name = name,
-        .language = options->language,
-        .code = {code->str, code->len},
-        .options = (const char *const *)options->clang->pdata,
-        .option_count = is_source ? options->clang->len : 0,
-        .directory = directory,
-        .dump_dir = options->dump_dir,
-    };
-    return kiln_compiler_prepare(compiler, &job, prepared);
 }
 
 static kiln_status check_not_input(const char *output, const char *input)
@@ -151,25 +124,17 @@ static kiln_status write_output(const char *path, kiln_bytes code)
     return KILN_OK;
 }
 
-static kiln_status run(const jit_options *options)
+static kiln_status compile(kiln_compiler *compiler, const jit_options *options,
+                           const kiln_prepare_job *input, const kiln_arch *arch)
 {
-    kiln_arch arch;
-    KILN_TRY(choose_arch(options, &arch));
-    KILN_TRY(admit_arch(options, &arch));
-    KILN_TRY(check_not_input(options->output, options->input));
-
-    g_autoptr(kiln_compiler) compiler = NULL;
-    KILN_TRY(kiln_compiler_create(&(kiln_compiler_settings){.log = log_warnings}, &compiler));
-
-    const char *name = is_stream(options->input) ? "<stdin>" : options->input;
     g_auto(kiln_prepared) prepared = {0};
-    KILN_TRY(prepare(compiler, options, name, &prepared));
+    KILN_TRY(kiln_compiler_prepare(compiler, input, &prepared));
     for (uint32_t i = 0; i < prepared.include_count; i++)
         KILN_TRY(check_not_input(options->output, prepared.includes[i]));
 
-    const kiln_arch_name arch_name = kiln_arch_print(&arch);
+    const kiln_arch_name arch_name = kiln_arch_print(arch);
     const kiln_compile_job job = {
-        .name = name,
+        .name = input->name,
         .bitcode = prepared.bitcode,
         .kernel = options->kernel,
         .arch = arch_name.text,
@@ -179,6 +144,51 @@ static kiln_status run(const jit_options *options)
     g_auto(kiln_binary) binary = {0};
     KILN_TRY(kiln_compiler_compile(compiler, &job, &binary));
     return write_output(options->output, binary.code);
+}
+
+static kiln_status bundle(kiln_compiler *compiler, const jit_options *options,
+                          const kiln_prepare_job *input, const kiln_arch_list *archs)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < archs->count; i++)
+        g_ptr_array_add(names, g_strdup(kiln_arch_print(&archs->items[i]).text));
+    kiln_bytes bytes;
+    KILN_TRY(kiln_compiler_bundle(compiler, input, (const char *const *)names->pdata, names->len,
+                                  &bytes));
+    kiln_status status = write_output(options->output, bytes);
+    free(bytes.data);
+    return status;
+}
+
+static kiln_status run(const jit_options *options)
+{
+    kiln_arch_list archs;
+    KILN_TRY(choose_archs(options, &archs));
+    for (size_t i = 0; i < archs.count; i++)
+        KILN_TRY(admit_arch(options, &archs.items[i]));
+    KILN_TRY(check_not_input(options->output, options->input));
+
+    g_autoptr(kiln_compiler) compiler = NULL;
+    g_autoptr(GString) code = g_string_new("");
+    KILN_TRY(kiln_compiler_create(&(kiln_compiler_settings){.log = log_warnings}, &compiler));
+    KILN_TRY(read_input(compiler, options->input, code));
+
+    bool is_source = options->language != KILN_LANGUAGE_IR;
+    if (!is_source && options->clang->len)
+        warn("the input is IR, so the options for clang are ignored");
+    g_autofree char *folder = g_path_get_dirname(options->input);
+    g_autofree char *directory = realpath(folder, NULL);
+    const kiln_prepare_job input = {
+        .name = is_stream(options->input) ? "<stdin>" : options->input,
+        .language = options->language,
+        .code = {code->str, code->len},
+        .options = (const char *const *)options->clang->pdata,
+        .option_count = is_source ? options->clang->len : 0,
+        .directory = directory,
+        .dump_dir = options->dump_dir,
+    };
+    return options->bundle ? bundle(compiler, options, &input, &archs)
+                           : compile(compiler, options, &input, archs.items);
 }
 
 int main(int argc, char **argv)

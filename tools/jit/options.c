@@ -22,6 +22,7 @@ static const char help[] =
     "  --vector-width N     CPU: work-items in a vector; 1 is scalar code\n"
     "  --unsupported-arch   allow an architecture that Kiln's tests do not cover\n"
     "  --dump DIR           keep each stage's IR under DIR (default: KILN_DUMP)\n"
+    "  --bundle             write what kiln-cc --arch embeds; A may be a list\n"
     "  --help, --version\n"
     "\n"
     "Other options with one dash, such as -D, -I and -ffast-math, go to clang.\n";
@@ -38,6 +39,7 @@ enum {
     VECTOR_WIDTH,
     UNSUPPORTED_ARCH,
     DUMP,
+    BUNDLE,
     SHOW_VERSION,
 };
 
@@ -50,6 +52,7 @@ static const struct option long_options[] = {
     {"vector-width", required_argument, NULL, VECTOR_WIDTH},
     {"unsupported-arch", no_argument, NULL, UNSUPPORTED_ARCH},
     {"dump", required_argument, NULL, DUMP},
+    {"bundle", no_argument, NULL, BUNDLE},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, SHOW_VERSION},
     {0},
@@ -207,6 +210,9 @@ static void take_option(int option, const char *typed, jit_options *options)
     case DUMP:
         options->dump_dir = optarg;
         break;
+    case BUNDLE:
+        options->bundle = true;
+        break;
     case 'h':
         print_and_exit(help);
     case SHOW_VERSION:
@@ -236,6 +242,10 @@ static void fill_defaults(jit_options *options)
     if (!given && (!dot || !find_language(dot + 1, &options->language)))
         jit_usage_error("cannot tell the language of '%s': name it .ll, .bc, .c or .cl, or give -x",
                         options->input);
+    if (options->bundle &&
+        (options->language != KILN_LANGUAGE_IR || options->kernel ||
+         memcmp(&options->variant, &(kiln_variant){0}, sizeof options->variant) != 0))
+        jit_usage_error("--bundle takes IR, and no option that specialises the code");
 }
 
 void jit_options_parse(int argc, char **argv, jit_options *options)

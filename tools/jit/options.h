@@ -14,7 +14,7 @@ typedef struct {
     const char *language_name;            /* from -x, or NULL */
     kiln_language language;
     kiln_variant variant;
-    bool unsupported_arch;
+    bool unsupported_arch, bundle;
     GPtrArray *clang; /* its arguments, with paths made absolute */
 } jit_options;
 

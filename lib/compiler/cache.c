@@ -1,0 +1,151 @@
+#include "lib/compiler/cache.h"
+
+#include "common/paths.h"
+#include "common/text.h"
+#include "lib/compiler/files.h"
+#include "lib/compiler/inputs.h"
+#include "lib/compiler/key.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* As it was before this process started any worker. */
+static kiln_key_machine machine = {.identify_cpu = kiln_host_cpu_identify};
+
+static kiln_hash identify_toolchain(void)
+{
+    char *private_dir = kiln_private_path("");
+    kiln_hash toolchain = kiln_toolchain_identify(private_dir ? private_dir : "");
+    free(private_dir);
+    return toolchain;
+}
+
+static void identify_machine(void)
+{
+    machine.toolchain = identify_toolchain();
+}
+
+bool kiln_cache_init(kiln_cache *cache, const kiln_compiler_setup *setup, const char *folder)
+{
+    *cache = (kiln_cache){.setup = setup};
+    if (!folder)
+        return true;
+    char current[PATH_MAX];
+    bool relative = *folder != '/' && getcwd(current, sizeof current);
+    cache->folder = relative ? kiln_text_new("%s/%s", current, folder) : strdup(folder);
+    return cache->folder;
+}
+
+void kiln_cache_clear(kiln_cache *cache)
+{
+    free(cache->folder);
+}
+
+static void warn_once(kiln_cache *cache, const char *why)
+{
+    if (!atomic_exchange(&cache->warned, true))
+        kiln_compiler_warn(cache->setup,
+                           "cannot keep compiled kernels in %s: %s. Each run will compile them "
+                           "again; set KILN_CACHE_DIR to a folder of your own",
+                           cache->folder, why);
+}
+
+/* Entries are code that the application will run. */
+static bool is_private(const struct stat *info)
+{
+    return info->st_uid == geteuid() && !(info->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+/* One that does not exist yet will be made private. */
+static bool is_trusted(kiln_cache *cache)
+{
+    struct stat info;
+    if (stat(cache->folder, &info) != 0 || is_private(&info))
+        return true;
+    warn_once(cache, info.st_uid == geteuid()
+                         ? "other users can write to it (chmod go-w stops that)"
+                         : "it belongs to another user");
+    return false;
+}
+
+static bool find_slot(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *slot)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!cache->folder || !is_trusted(cache))
+        return false;
+    pthread_once(&once, identify_machine);
+    if (!kiln_key_of(cache->setup, &machine, job, &slot->key))
+        return false;
+    if (KILN_FORMAT(slot->path, "%s/%016" PRIx64 "%016" PRIx64, cache->folder, slot->key.high,
+                    slot->key.low))
+        return true;
+    warn_once(cache, strerror(errno));
+    return false;
+}
+
+static bool read_entry(const kiln_cache *cache, const kiln_cache_slot *slot, kiln_bytes entry,
+                       kiln_result *result)
+{
+    kiln_hash key;
+    kiln_wire wire = kiln_wire_unseal(entry);
+    KILN_WIRE_PLAIN(&wire, key);
+    kiln_wire_result(&wire, result);
+    if (wire.failed || !kiln_hash_equal(key, slot->key))
+        kiln_compiler_note(cache->setup, "the cache entry %s is damaged", slot->path);
+    else if (kiln_inputs_unchanged(cache->setup, &result->prepared, &wire))
+        return true;
+    kiln_result_clear(result);
+    return false;
+}
+
+bool kiln_cache_load(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *slot,
+                     kiln_result *result)
+{
+    if (!find_slot(cache, job, slot)) {
+        slot->path[0] = '\0';
+        return false;
+    }
+    kiln_bytes entry = {0};
+    struct stat info;
+    bool hit = kiln_read_file(slot->path, &entry, &info) && is_private(&info) &&
+               read_entry(cache, slot, entry, result);
+    free(entry.data);
+    kiln_compiler_note(cache->setup, "cache %s for %s", hit ? "hit" : "miss",
+                       kiln_job_describe(job).text);
+    clock_gettime(CLOCK_REALTIME, &slot->missed);
+    return hit;
+}
+
+/* No fsync: an entry that a power cut leaves half written fails its checksum. */
+static void write_entry(kiln_cache *cache, const kiln_cache_slot *slot, kiln_bytes entry)
+{
+    if (!kiln_make_folders(cache->folder, S_IRWXU) ||
+        (is_trusted(cache) && !kiln_write_file(slot->path, entry)))
+        warn_once(cache, strerror(errno));
+}
+
+void kiln_cache_store(kiln_cache *cache, const kiln_job *job, const kiln_cache_slot *slot,
+                      const kiln_result *result)
+{
+    /* After an upgrade under a running program, either toolchain may have done the job. */
+    if (!slot->path[0] || !kiln_hash_equal(machine.toolchain, identify_toolchain()))
+        return;
+    kiln_hash key = slot->key;
+    kiln_wire wire = {0};
+    KILN_WIRE_PLAIN(&wire, key);
+    kiln_wire_result(&wire, (kiln_result *)result);
+    bool repeatable =
+        !kiln_job_has_source(job) ||
+        kiln_inputs_record(cache->setup, &job->prepare, &result->prepared, slot->missed, &wire);
+    kiln_wire_seal(&wire);
+    if (!repeatable)
+        kiln_compiler_note(cache->setup, "%s is not cached: its text may differ next time",
+                           kiln_job_name(job));
+    else if (kiln_wire_complete(&wire))
+        write_entry(cache, slot, wire.bytes);
+    free(wire.bytes.data);
+}
