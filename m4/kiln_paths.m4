@@ -10,11 +10,10 @@ AC_DEFUN([KILN_PATHS], [
 ])
 
 # KILN_TOOLCHAIN: lists the files outside Kiln that decide its output, for the cache's key.
+# libclc is not one: what Kiln uses of it is built into the worker.
 AC_DEFUN([KILN_TOOLCHAIN], [
-    kiln_libclc=`$PKG_CONFIG --variable=libexecdir libclc`
     kiln_files=
     for file in `"$LLVM_CONFIG" --link-shared --libfiles` "$CLANG" \
-        "$kiln_libclc/amdgcn-amd-amdhsa.bc" "$kiln_libclc/nvptx64--.bc" \
         "`$PKG_CONFIG --variable=libdir sleef`/libsleef.so"; do
         kiln_files="$kiln_files\"$file\", "
     done

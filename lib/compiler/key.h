@@ -14,7 +14,7 @@ typedef struct {
     kiln_host_cpu (*identify_cpu)(void); /* slow in a virtual machine, so called only if needed */
 } kiln_key_machine;
 
-/* Identifies the files in Kiln's private folder, and LLVM, clang, libclc and SLEEF, by their sizes
+/* Identifies the files in Kiln's private folder, and LLVM, clang and SLEEF, by their sizes
  * and times of modification. Moving them changes neither. */
 kiln_hash kiln_toolchain_identify(const char *private_dir);
 
