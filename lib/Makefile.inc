@@ -11,19 +11,43 @@ pkginclude_HEADERS = \
 
 lib_LTLIBRARIES += lib/libkiln.la
 lib_libkiln_la_SOURCES = \
+	lib/base.c lib/base.h \
+	lib/context.c lib/context.h \
+	lib/cpu/cpu.h \
+	lib/cpu/driver.c \
+	lib/cpu/launch.c \
+	lib/cpu/load.c \
+	lib/cpu/machine.c lib/cpu/machine.h \
+	lib/cpu/memory.c \
+	lib/cpu/parts.h \
+	lib/cpu/pool.c lib/cpu/pool.h \
+	lib/cpu/share.h \
+	lib/device.c lib/device.h \
 	lib/driver.h \
+	lib/drivers.c lib/drivers.h \
 	lib/embedded.h \
-	lib/launch.h \
-	lib/log.h \
-	lib/symbols.c lib/symbols.h
-lib_libkiln_la_LIBADD = arch/libarch.la common/libcommon.la
+	lib/event.c lib/event.h \
+	lib/graph.c lib/graph.h \
+	lib/grid.c lib/grid.h \
+	lib/kernel.c \
+	lib/launch.c lib/launch.h \
+	lib/launch_scope.c \
+	lib/log.c lib/log.h \
+	lib/memory.c \
+	lib/module.c lib/module.h \
+	lib/options.c lib/options.h \
+	lib/program.c lib/program.h \
+	lib/queue.c lib/queue.h \
+	lib/select.c \
+	lib/settings.c lib/settings.h \
+	lib/symbols.c lib/symbols.h \
+	lib/tasks.c lib/tasks.h \
+	lib/thread.c lib/thread.h \
+	lib/transfer.c \
+	lib/wait.c
+lib_libkiln_la_LIBADD = lib/compiler/libcompiler.la arch/libarch.la common/libcommon.la -lm
 # nodelete: Kiln's threads may outlive a dlclose.
 lib_libkiln_la_LDFLAGS = -pthread -version-info 0:0:0 -Wl,-z,nodelete \
 	-Wl,--version-script=$(top_srcdir)/lib/libkiln.sym
 EXTRA_lib_libkiln_la_DEPENDENCIES = lib/libkiln.sym
 EXTRA_DIST += lib/libkiln.sym
-
-# libtool keeps the uninstalled library in lib/.libs, and it looks for kiln/ beside itself.
-BUILT_SOURCES += lib/.libs/kiln
-lib/.libs/kiln:
-	$(AM_V_GEN)$(MKDIR_P) lib/kiln lib/.libs && ln -sfn ../kiln $@

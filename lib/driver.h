@@ -15,7 +15,6 @@ typedef struct {
     char name[256];
     char platform[256]; /* the vendor's runtime and its version */
     kiln_arch arch;     /* the hardware's, or the nearest that the table has */
-    bool unknown;       /* the table lacks it, so it needs the UNSUPPORTED_ARCH switch */
     bool gpu;
     bool has_double;
     uint32_t compute_units;
@@ -88,7 +87,8 @@ typedef struct kiln_command {
     struct kiln_command **after;
     size_t after_count;
 
-    void *native; /* the driver's own, such as an event; NULL at first */
+    void *native;                 /* the driver's own, such as an event; NULL at first */
+    _Alignas(8) char scratch[72]; /* also its own, to spare it an allocation; uninitialised */
 
     union {
         /* At least one side is this device's allocation. The other may be too, or is memory that

@@ -14,4 +14,8 @@ void kiln_launch_supply(kiln_kernel *kernel, const kiln_arg *args, size_t count)
 /* Makes kiln_launch_end give this status, with the thread's present error text. */
 void kiln_launch_abandon(kiln_status status);
 
+/* Checks a launch, compiles its kernel if need be, and makes the command, ready to submit. */
+kiln_status kiln_launch_build(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
+                              size_t count, const kiln_launch_desc *desc, kiln_event **event);
+
 #endif

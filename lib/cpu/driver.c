@@ -1,0 +1,122 @@
+#include "lib/context.h"
+#include "lib/cpu/cpu.h"
+#include "lib/cpu/machine.h"
+#include "lib/cpu/parts.h"
+
+#include <unistd.h>
+
+static kiln_cpu_pool *pool_of(const kiln_device *device)
+{
+    return device->info.state;
+}
+
+static kiln_status discover(kiln_context *context)
+{
+    const kiln_settings *settings = &context->settings;
+    const kiln_processor *host = kiln_processor_find("cpu");
+    uint32_t group = host->max_group_size;
+    kiln_device_info info = {
+        .arch.processor = host,
+        .has_double = true,
+        .compute_units = settings->threads ? settings->threads
+                                           : kiln_min(kiln_machine_threads(), KILN_MAX_THREADS),
+        .subgroup_size = settings->subgroup_size ? settings->subgroup_size : host->subgroup_size,
+        .max_group_size = group,
+        .max_local_size = {group, group, group},
+        .max_arg_bytes = host->max_arg_bytes,
+        .max_local_bytes = host->max_local_bytes,
+        .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+    };
+    kiln_machine_name(info.name, sizeof info.name);
+    kiln_append(info.platform, sizeof info.platform, "Kiln %s", kiln_version());
+    return kiln_device_add(context, &kiln_cpu_driver, &info);
+}
+
+static void report(kiln_job *job)
+{
+    kiln_command *command = kiln_job_command(job);
+    kiln_status status = KILN_OK;
+    if (job->starved)
+        status = kiln_fail(KILN_ERROR_OUT_OF_MEMORY,
+                           "kernel %s: no memory for a group's %zu bytes of local and private "
+                           "memory; use smaller groups or arrays",
+                           command->launch.program->info->name, job->scratch_bytes);
+    kiln_command_done(command, status);
+}
+
+static kiln_status open_device(kiln_device *device)
+{
+    kiln_cpu_pool *pool = NULL;
+    KILN_TRY(kiln_cpu_pool_create(device->info.compute_units, report, &pool));
+    device->info.state = pool;
+    return KILN_OK;
+}
+
+static void close_device(kiln_device *device)
+{
+    if (pool_of(device))
+        kiln_cpu_pool_destroy(pool_of(device));
+}
+
+static void specialise(const kiln_device *device, const kiln_kernel_info *info,
+                       const kiln_grid *grid, kiln_variant *variant)
+{
+    variant->vector_width = device->context->settings.vector_width;
+    variant->subgroup_size = device->context->settings.subgroup_size;
+    if (!grid)
+        return;
+    if (kiln_max(grid->global[0], kiln_max(grid->global[1], grid->global[2])) <= KILN_SMALL_RANGE)
+        variant->flags |= KILN_VARIANT_SMALL_RANGE;
+    if (info->uses & KILN_USES_GROUP)
+        for (unsigned dim = 0; dim < 3; dim++)
+            variant->local_size[dim] = (uint32_t)grid->local[dim];
+}
+
+static kiln_status submit(kiln_device *device, void *stream, kiln_command *command)
+{
+    (void)stream;
+    kiln_job *job = (kiln_job *)(void *)command->scratch;
+    if (command->kind == KILN_COMMAND_LAUNCH)
+        *job = kiln_cpu_launch_job(command, device->info.compute_units);
+    else if (command->kind == KILN_COMMAND_COPY)
+        *job = kiln_cpu_copy_job(command);
+    else
+        *job = kiln_cpu_fill_job(command);
+    kiln_cpu_pool_post(pool_of(device), job);
+    return KILN_OK;
+}
+
+const kiln_driver kiln_cpu_driver = {
+    .name = "cpu",
+    .discover = discover,
+    .open = open_device,
+    .close = close_device,
+    .allocate = kiln_cpu_allocate,
+    .deallocate = kiln_cpu_deallocate,
+    .specialise = specialise,
+    .load = kiln_cpu_load,
+    .unload = kiln_cpu_unload,
+    .submit = submit,
+};
+
+typedef struct {
+    kiln_command_filter *filter;
+    const void *data;
+} waiter;
+
+static bool waiter_wants(const kiln_job *job, const void *data)
+{
+    const waiter *w = data;
+    return w->filter(kiln_job_command(job), w->data);
+}
+
+void kiln_cpu_help(kiln_device *cpu, const atomic_bool *done, kiln_command_filter *filter,
+                   const void *data)
+{
+    kiln_cpu_pool_help(pool_of(cpu), done, waiter_wants, &(waiter){filter, data});
+}
+
+void kiln_cpu_note_sleeper(kiln_device *cpu, bool asleep)
+{
+    kiln_cpu_pool_note_sleeper(pool_of(cpu), asleep);
+}

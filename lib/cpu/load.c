@@ -1,0 +1,83 @@
+/* Loads a kernel's shared object from memory, so that no folder need be writable or executable. */
+#include "lib/cpu/parts.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PATH_BYTES = 256 };
+
+/* Given a name that it has loaded before, dlopen returns that library, and descriptors' numbers are
+ * reused once closed. So each path spells a serial number in steps that lead nowhere: "/" for a 0
+ * bit and "/." for a 1. It names the process, as a debugger would take /proc/self for its own. */
+static void unique_path(int file, char path[PATH_BYTES])
+{
+    static atomic_size_t loads;
+    char process[32] = "";
+    if (readlink("/proc/self", process, sizeof process - 1) < 0)
+        strcpy(process, "self");
+    path[0] = '\0';
+    kiln_append(path, PATH_BYTES, "/proc/%s/fd", process);
+    for (size_t serial = atomic_fetch_add(&loads, 1) + 1; serial > 0; serial /= 2)
+        kiln_append(path, PATH_BYTES, "%s", serial % 2 ? "/." : "/");
+    kiln_append(path, PATH_BYTES, "/%d", file);
+}
+
+static bool write_all(int file, kiln_bytes code)
+{
+    for (size_t done = 0; done < code.size;) {
+        ssize_t written = write(file, (const char *)code.data + done, code.size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static kiln_status open_library(const kiln_program *program, void **library)
+{
+    const char *kernel = program->info->name;
+    char path[PATH_BYTES] = "";
+    kiln_append(path, PATH_BYTES / 2, "kiln-%s", kernel);
+    int file = memfd_create(path, MFD_CLOEXEC);
+    kiln_status status = KILN_OK;
+    if (file < 0 || !write_all(file, program->code)) {
+        status = kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "cannot hold kernel %s in a memory file: %s",
+                           kernel, strerror(errno));
+    } else {
+        unique_path(file, path);
+        if (!(*library = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
+            status = kiln_fail(KILN_ERROR_COMPILE, "cannot load kernel %s: %s", kernel, dlerror());
+    }
+    if (file >= 0)
+        close(file);
+    return status;
+}
+
+kiln_status kiln_cpu_load(kiln_device *device, kiln_program *program)
+{
+    kiln_cpu_code *code = calloc(1, sizeof *code);
+    if (!code)
+        return kiln_no_memory("a kernel's code");
+    program->state = code;
+    kiln_status status = open_library(program, &code->library);
+    if (status == KILN_OK &&
+        !(code->function = (kiln_cpu_kernel *)dlsym(code->library, program->entry->symbol)))
+        status = kiln_fail(KILN_ERROR_COMPILE, "cannot load kernel %s: %s", program->info->name,
+                           dlerror());
+    if (status != KILN_OK)
+        kiln_cpu_unload(device, program);
+    return status;
+}
+
+void kiln_cpu_unload(kiln_device *device, kiln_program *program)
+{
+    (void)device;
+    kiln_cpu_code *code = program->state;
+    if (code->library)
+        dlclose(code->library);
+    free(code);
+}

@@ -1,0 +1,35 @@
+/* The pieces from which driver.c puts the CPU driver together. */
+#ifndef KILN_LIB_CPU_PARTS_H
+#define KILN_LIB_CPU_PARTS_H
+
+#include "common/cpu_abi.h"
+#include "lib/cpu/pool.h"
+#include "lib/driver.h"
+
+/* A command's job lives in its scratch space. */
+_Static_assert(sizeof(kiln_job) <= sizeof(((kiln_command *)0)->scratch), "a job must fit");
+
+static inline kiln_command *kiln_job_command(const kiln_job *job)
+{
+    return KILN_CONTAINER(job, kiln_command, scratch);
+}
+
+/* memory.c */
+kiln_status kiln_cpu_allocate(kiln_allocation *allocation);
+void kiln_cpu_deallocate(const kiln_allocation *allocation);
+kiln_job kiln_cpu_copy_job(const kiln_command *command);
+kiln_job kiln_cpu_fill_job(const kiln_command *command);
+
+/* load.c */
+typedef struct {
+    void *library;
+    kiln_cpu_kernel *function;
+} kiln_cpu_code;
+
+kiln_status kiln_cpu_load(kiln_device *device, kiln_program *program);
+void kiln_cpu_unload(kiln_device *device, kiln_program *program);
+
+/* launch.c. For a kernel that cannot see its group, it replaces the command's local size. */
+kiln_job kiln_cpu_launch_job(kiln_command *command, unsigned threads);
+
+#endif

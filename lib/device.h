@@ -1,0 +1,54 @@
+#ifndef KILN_LIB_DEVICE_H
+#define KILN_LIB_DEVICE_H
+
+#include "lib/drivers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Its context owns it, so a reference to a device is one to the context. */
+struct kiln_device {
+    kiln_context *context;
+    const kiln_driver *driver;
+    kiln_device_info info;
+    char selector[24];
+    /* What kernels are compiled for: the first of the context's architectures that it can run. */
+    kiln_arch arch;
+    kiln_arch_name arch_name;
+    size_t rank;             /* that one's place in the list; the list's length if there is none */
+    kiln_status refused;     /* if not KILN_OK, the device cannot be used */
+    kiln_arch_error refusal; /* and this says why */
+
+    pthread_mutex_t open_lock;
+    atomic_bool open;
+    kiln_device *next;
+};
+
+/* What one driver found. Fixed once done. */
+typedef struct {
+    atomic_bool done;
+    atomic_bool warned;
+    kiln_device *devices;
+    char absence[512]; /* why there are none */
+} kiln_discovery;
+
+kiln_discovery *kiln_discover(kiln_context *context, kiln_driver_id driver);
+
+/* Replaces NULL with the context's default device, borrowed. */
+kiln_status kiln_device_resolve(kiln_context *context, kiln_device **device);
+
+/* Readies a device for queues and programs, or refuses it. */
+kiln_status kiln_device_open(kiln_device *device);
+
+/* The CPU device, open. It moves host memory for any queue, even where no kernel may use it. */
+kiln_status kiln_device_host(kiln_context *context, kiln_device **cpu);
+
+/* True of every device but the CPU. */
+static inline bool kiln_device_has_streams(const kiln_device *device)
+{
+    return device->driver->open_stream != NULL;
+}
+
+void kiln_devices_destroy(kiln_context *context);
+
+#endif

@@ -1,0 +1,81 @@
+/* An event is a command's node in the dependency graph, and the handle that users get for it. */
+#ifndef KILN_LIB_EVENT_H
+#define KILN_LIB_EVENT_H
+
+#include "lib/context.h"
+#include "lib/tasks.h"
+
+#include <sys/queue.h>
+
+/* A failure's text, shared by all the commands that it stops. NULL if there was no memory. */
+typedef struct kiln_cause kiln_cause;
+
+typedef struct {
+    kiln_status status;
+    bool inherited; /* the cause is another command's */
+    kiln_cause *cause;
+} kiln_outcome;
+
+/* With the thread's error text as the cause, if status is a failure. */
+kiln_outcome kiln_outcome_of(kiln_status status);
+kiln_outcome kiln_outcome_copy(const kiln_outcome *outcome);
+void kiln_outcome_clear(kiln_outcome *outcome);
+/* Gives the status, setting the thread's error text if it is a failure. */
+kiln_status kiln_outcome_report(const kiln_outcome *outcome);
+
+/* Stored with the event that waits, and linked into a list on the one that it waits for. */
+typedef struct kiln_edge {
+    kiln_event *from, *to;
+    struct kiln_edge *next;
+    bool early; /* the device keeps this order itself, so to may start once from has */
+} kiln_edge;
+
+struct kiln_event {
+    atomic_size_t refs;
+    kiln_queue *queue;
+
+    /* What to do, set before submission: first call, on a runtime thread, then give the command
+     * to device. Either may be NULL. */
+    kiln_status (*call)(kiln_event *event);
+    kiln_device *device;
+    bool call_is_brief;  /* any thread may make it */
+    bool cleans_up;      /* follows all earlier commands of the queue, and runs even if they fail */
+    bool chose_local;    /* the user left the local size to Kiln */
+    kiln_kernel *kernel; /* a reference, dropped when the command finishes */
+    void *payload;       /* room for arguments, aligned to KILN_BLOCK_ALIGN */
+    kiln_command command;
+
+    /* The graph's, under its lock. */
+    TAILQ_ENTRY(kiln_event) in_queue;
+    uint64_t serial;
+    size_t blockers;    /* what must happen before it may start */
+    size_t outstanding; /* and before it has finished */
+    kiln_edge *dependants;
+    bool skipped;    /* a dependency had failed by the time it could start */
+    bool handed;     /* its stream has it */
+    bool unreported; /* and only the report of a later command will say that it is done */
+    bool awaited;    /* a thread sleeps until it finishes */
+    atomic_bool finished;
+    kiln_outcome outcome; /* fixed once finished */
+
+    /* For whichever thread is moving it along. */
+    kiln_event *next;
+    kiln_task task;
+    kiln_outcome reported;
+
+    bool recyclable;
+    size_t edge_count;
+    kiln_edge edges[]; /* one for each event in after, then one for the queue's order */
+};
+
+/* Checks what every command has in common, and makes one that does nothing yet. Submit it, or else
+ * release it. function is the public one, for messages. */
+kiln_status kiln_event_create(kiln_queue *queue, kiln_events after, size_t payload_bytes,
+                              const char *function, kiln_event **event);
+
+static inline bool kiln_event_is_streamed(const kiln_event *event)
+{
+    return event->device && kiln_device_has_streams(event->device);
+}
+
+#endif

@@ -1,0 +1,346 @@
+/* A command counts two things down. When its blockers are gone it starts, and when nothing is
+ * outstanding it has finished. An ordinary dependency holds up both until it finishes. One that the
+ * device orders by itself (an early edge) stops blocking as soon as the device has been handed it,
+ * which is what keeps a GPU's stream full.
+ *
+ * Counting happens under the context's graph lock, and collects what it sets off in a progress
+ * record. That is acted on after unlocking, so no driver or user code runs under the lock, and a
+ * chain of any length needs no recursion. */
+#include "lib/graph.h"
+
+/* Bounds the commands that a stream can have finished without our knowing. */
+enum { WATCH_INTERVAL = 256 };
+
+typedef struct {
+    kiln_context *context;
+    kiln_event *ready, *finished;
+    bool wake;
+} progress;
+
+static _Thread_local const kiln_event *current;
+
+const kiln_event *kiln_graph_current(void)
+{
+    return current;
+}
+
+static void push(kiln_event **stack, kiln_event *event)
+{
+    event->next = *stack;
+    *stack = event;
+}
+
+static kiln_event *pop(kiln_event **stack)
+{
+    kiln_event *event = *stack;
+    if (event)
+        *stack = event->next;
+    return event;
+}
+
+/* ---- Under the lock */
+
+static void inherit(kiln_event *event, const kiln_outcome *from)
+{
+    if (from->status == KILN_OK || event->outcome.inherited)
+        return;
+    kiln_outcome_clear(&event->outcome);
+    event->outcome = kiln_outcome_copy(from);
+    event->outcome.status = KILN_ERROR_DEPENDENCY;
+    event->outcome.inherited = true;
+}
+
+static void take_outcome(kiln_event *event, kiln_outcome *own)
+{
+    if (event->outcome.status == KILN_OK)
+        event->outcome = *own;
+    else
+        kiln_outcome_clear(own);
+}
+
+static void unblock(kiln_event *event, progress *p)
+{
+    if (--event->blockers > 0)
+        return;
+    event->skipped = event->outcome.status != KILN_OK;
+    push(&p->ready, event);
+}
+
+static void leave_queue(kiln_event *event, progress *p)
+{
+    kiln_queue *queue = event->queue;
+    bool was_oldest = event == TAILQ_FIRST(&queue->unfinished);
+    TAILQ_REMOVE(&queue->unfinished, event, in_queue);
+    kiln_event *oldest = TAILQ_FIRST(&queue->unfinished);
+    if (queue->out_of_order && was_oldest && oldest && oldest->cleans_up)
+        unblock(oldest, p);
+    if (event->outcome.status != KILN_OK && queue->failure.status == KILN_OK)
+        queue->failure = kiln_outcome_copy(&event->outcome);
+}
+
+static void count_down(kiln_event *event, progress *p)
+{
+    kiln_event *finishing = NULL;
+    if (--event->outstanding == 0)
+        push(&finishing, event);
+    while ((event = pop(&finishing))) {
+        leave_queue(event, p);
+        for (kiln_edge *edge = event->dependants; edge; edge = edge->next) {
+            inherit(edge->to, &event->outcome);
+            if (!edge->early)
+                unblock(edge->to, p);
+            if (--edge->to->outstanding == 0)
+                push(&finishing, edge->to);
+        }
+        p->wake |= event->awaited;
+        atomic_store_explicit(&event->finished, true, memory_order_release);
+        push(&p->finished, event);
+    }
+}
+
+static void depend(kiln_event *event, kiln_edge *edge, bool early)
+{
+    kiln_event *from = edge->from;
+    inherit(event, &from->outcome);
+    if (from->finished)
+        return;
+    *edge = (kiln_edge){.from = from, .to = event, .next = from->dependants, .early = early};
+    from->dependants = edge;
+    event->outstanding++;
+    event->blockers += !(early && from->handed);
+}
+
+static void depend_on_events(kiln_event *event)
+{
+    bool native = kiln_event_is_streamed(event) && event->device->driver->waits_natively;
+    for (kiln_edge *edge = event->edges; edge < event->edges + event->edge_count; edge++) {
+        bool early = native && edge->from->device == event->device && !edge->from->finished;
+        if (early) {
+            kiln_event_retain(edge->from);
+            event->command.after[event->command.after_count++] = &edge->from->command;
+        }
+        depend(event, edge, early);
+    }
+}
+
+static void join_queue(kiln_event *event)
+{
+    kiln_queue *queue = event->queue;
+    kiln_event *last = TAILQ_LAST(&queue->unfinished, kiln_event_list);
+    if (queue->out_of_order) {
+        event->blockers += event->cleans_up && last;
+    } else if (last) {
+        kiln_edge *edge = &event->edges[event->edge_count];
+        edge->from = last;
+        depend(event, edge, kiln_event_is_streamed(event) && kiln_event_is_streamed(last));
+    } else {
+        inherit(event, &queue->failure);
+    }
+    event->serial = ++queue->submitted;
+    TAILQ_INSERT_TAIL(&queue->unfinished, event, in_queue);
+}
+
+/* ---- Outside the lock */
+
+static void complete(kiln_event *event, kiln_outcome outcome, progress *p)
+{
+    pthread_mutex_lock(&p->context->graph_lock);
+    take_outcome(event, &outcome);
+    kiln_event *before = kiln_event_is_streamed(event) ? event : NULL;
+    while (before && (before = TAILQ_PREV(before, kiln_event_list, in_queue)) &&
+           before->unreported) {
+        before->unreported = false;
+        /* Only the oldest can finish here, and then the walk is over. */
+        bool oldest = before->outstanding == 1;
+        count_down(before, p);
+        if (oldest)
+            break;
+    }
+    count_down(event, p);
+    pthread_mutex_unlock(&p->context->graph_lock);
+}
+
+/* A command that cannot run still goes to its stream, as a marker: the report of that tells us
+ * when the unwatched commands before it are done. */
+static void hand_to_stream(kiln_event *event, kiln_outcome outcome, progress *p)
+{
+    kiln_command *command = &event->command;
+    const kiln_driver *driver = event->device->driver;
+    void *stream = event->queue->stream;
+    size_t after_count = command->after_count;
+    if (outcome.status == KILN_OK && !event->skipped)
+        outcome = kiln_outcome_of(driver->submit(event->device, stream, command));
+    bool lost = false;
+    if (outcome.status != KILN_OK || event->skipped) {
+        command->kind = KILN_COMMAND_MARKER;
+        command->watched = true;
+        command->after_count = 0;
+        lost = driver->submit(event->device, stream, command) != KILN_OK;
+    }
+    for (size_t i = 0; i < after_count; i++)
+        kiln_event_release(KILN_CONTAINER(command->after[i], kiln_event, command));
+
+    pthread_mutex_lock(&p->context->graph_lock);
+    take_outcome(event, &outcome);
+    event->handed = true;
+    event->unreported &= !command->watched;
+    for (kiln_edge *edge = event->dependants; edge; edge = edge->next)
+        if (edge->early) {
+            inherit(edge->to, &event->outcome);
+            unblock(edge->to, p);
+        }
+    count_down(event, p);
+    pthread_mutex_unlock(&p->context->graph_lock);
+    if (lost)
+        complete(event, (kiln_outcome){0}, p);
+}
+
+/* Goes on from the command's call, given how that went. */
+static void run_command(kiln_event *event, kiln_outcome outcome, progress *p)
+{
+    if (kiln_event_is_streamed(event)) {
+        hand_to_stream(event, outcome, p);
+        return;
+    }
+    if (event->device && outcome.status == KILN_OK && !event->skipped) {
+        kiln_status status = event->device->driver->submit(event->device, NULL, &event->command);
+        if (status == KILN_OK)
+            return;
+        outcome = kiln_outcome_of(status);
+    }
+    complete(event, outcome, p);
+}
+
+static void make_call(kiln_task *task);
+static void resume_after_call(kiln_task *task);
+
+static void start(kiln_event *event, progress *p)
+{
+    if (!event->call || (event->skipped && !event->cleans_up)) {
+        run_command(event, (kiln_outcome){0}, p);
+    } else if (event->call_is_brief) {
+        run_command(event, kiln_outcome_of(event->call(event)), p);
+    } else {
+        event->task = (kiln_task){.run = make_call, .finish = resume_after_call};
+        kiln_tasks_post(&event->task);
+    }
+}
+
+/* The finished events go last, as they may be all that keeps the context alive. */
+static void carry_out(progress *p)
+{
+    for (kiln_event *event; (event = pop(&p->ready));)
+        start(event, p);
+    if (p->wake)
+        pthread_cond_broadcast(&p->context->awaited_finished);
+    for (kiln_event *event; (event = pop(&p->finished));) {
+        kiln_kernel_release(event->kernel);
+        event->kernel = NULL;
+        kiln_event_release(event);
+    }
+}
+
+static void make_call(kiln_task *task)
+{
+    kiln_event *event = KILN_CONTAINER(task, kiln_event, task);
+    current = event;
+    event->reported = kiln_outcome_of(event->call(event));
+    current = NULL;
+}
+
+/* Each thread that moves a command along holds a reference to it meanwhile: other threads may
+ * finish whatever it starts, and the context must outlast its own last step. */
+static void advance(kiln_event *event, void (*step)(kiln_event *, kiln_outcome, progress *))
+{
+    progress p = {.context = event->queue->context};
+    kiln_event_retain(event);
+    step(event, event->reported, &p);
+    carry_out(&p);
+    kiln_event_release(event);
+}
+
+static void resume_after_call(kiln_task *task)
+{
+    advance(KILN_CONTAINER(task, kiln_event, task), run_command);
+}
+
+static void resume_after_report(kiln_task *task)
+{
+    advance(KILN_CONTAINER(task, kiln_event, task), complete);
+}
+
+void kiln_command_done(kiln_command *command, kiln_status status)
+{
+    kiln_event *event = KILN_CONTAINER(command, kiln_event, command);
+    event->reported = kiln_outcome_of(status);
+    if (kiln_event_is_streamed(event)) {
+        event->task = (kiln_task){.finish = resume_after_report};
+        kiln_tasks_post(&event->task);
+    } else {
+        advance(event, complete);
+    }
+}
+
+/* ---- Submission */
+
+/* Called with the lock held, which it gives up. */
+static void enter_graph(kiln_event *event)
+{
+    kiln_queue *queue = event->queue;
+    progress p = {.context = queue->context};
+    event->blockers = 1;
+    event->outstanding = 1;
+    join_queue(event);
+    depend_on_events(event);
+    if (kiln_event_is_streamed(event)) {
+        event->outstanding++; /* It must be both handed over and reported, in either order. */
+        event->command.watched |= queue->out_of_order || event->serial % WATCH_INTERVAL == 0;
+        event->unreported = !event->command.watched;
+    }
+    unblock(event, &p);
+    pthread_mutex_unlock(&p.context->graph_lock);
+    carry_out(&p);
+}
+
+kiln_status kiln_graph_lock_flushed(kiln_queue *queue)
+{
+    kiln_event *marker = NULL;
+    for (;;) {
+        pthread_mutex_lock(&queue->context->graph_lock);
+        kiln_event *last = TAILQ_LAST(&queue->unfinished, kiln_event_list);
+        if (marker) {
+            enter_graph(marker);
+            marker = NULL;
+        } else if (last && last->unreported) {
+            pthread_mutex_unlock(&queue->context->graph_lock);
+            KILN_TRY(kiln_event_create(queue, (kiln_events){0}, 0, __func__, &marker));
+            marker->device = queue->device;
+            marker->command.watched = true;
+        } else {
+            return KILN_OK;
+        }
+    }
+}
+
+kiln_status kiln_graph_submit(kiln_event *event, kiln_event **handle)
+{
+    kiln_queue *queue = event->queue;
+    kiln_status status = KILN_OK;
+    if (event->call && !event->call_is_brief)
+        status = kiln_queue_reserve_task_thread(queue);
+    if (status == KILN_OK && kiln_event_is_streamed(event))
+        pthread_mutex_lock(&queue->context->graph_lock);
+    else if (status == KILN_OK)
+        status = kiln_graph_lock_flushed(queue);
+    if (status != KILN_OK) {
+        kiln_event_release(event);
+        return status;
+    }
+    if (handle) {
+        event->command.watched = true;
+        kiln_event_retain(event);
+        *handle = event;
+    }
+    enter_graph(event);
+    return KILN_OK;
+}

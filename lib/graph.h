@@ -1,0 +1,17 @@
+/* The dependency graph: starts each command when it may start, and spreads failures. */
+#ifndef KILN_LIB_GRAPH_H
+#define KILN_LIB_GRAPH_H
+
+#include "lib/queue.h"
+
+/* Takes over the reference, even on failure. handle, if not NULL, receives a new one. */
+kiln_status kiln_graph_submit(kiln_event *event, kiln_event **handle);
+
+/* Takes the graph's lock at a moment when every command in the queue is sure to be reported.
+ * On failure the lock is not held. */
+kiln_status kiln_graph_lock_flushed(kiln_queue *queue);
+
+/* The command whose call this thread is inside, or NULL. */
+const kiln_event *kiln_graph_current(void);
+
+#endif

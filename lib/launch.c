@@ -1,0 +1,168 @@
+#include "lib/launch.h"
+
+#include "lib/graph.h"
+#include "lib/grid.h"
+#include "lib/module.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The error text is the end of a sentence about the argument. */
+static kiln_status check_arg(const kiln_param *param, const kiln_arg *arg)
+{
+    if (arg->flags != 0)
+        return kiln_invalid("has the flags %#zx; they must be 0", arg->flags);
+    if (param->kind == KILN_PARAM_LOCAL && arg->value)
+        return kiln_invalid("is local memory; give its size alone, as KILN_LOCAL_ARG does");
+    if (param->kind == KILN_PARAM_LOCAL)
+        return KILN_OK;
+    if (!arg->value)
+        return kiln_invalid("has a NULL value, which stands for local memory; give the address of "
+                            "the %s, as KILN_ARG does",
+                            param->kind == KILN_PARAM_POINTER ? "pointer" : "value");
+    if (arg->bytes != param->bytes)
+        return kiln_invalid("has %zu bytes, but the parameter has %u", arg->bytes, param->bytes);
+    return KILN_OK;
+}
+
+static kiln_status check_args(const kiln_kernel_info *kernel, const kiln_arg *args, size_t count)
+{
+    if (count != kernel->param_count)
+        return kiln_invalid("kernel %s takes %u argument%s, but was given %zu", kernel->name,
+                            kernel->param_count, kernel->param_count == 1 ? "" : "s", count);
+    if (count > 0 && !args)
+        return kiln_invalid("kernel %s: args is NULL", kernel->name);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = kernel->params[i].name;
+        if (check_arg(&kernel->params[i], &args[i]) != KILN_OK)
+            return kiln_invalid("kernel %s: argument %zu%s%s%s %s", kernel->name, i,
+                                *name ? " (" : "", name, *name ? ")" : "", kiln_error_message());
+    }
+    return KILN_OK;
+}
+
+/* Gives the bytes of local memory sized at launch, capped so that sums cannot overflow. */
+static uint64_t pack_args(const kiln_kernel_info *kernel, const kiln_arg *args, char *block)
+{
+    static const uint64_t ceiling = UINT64_MAX / 4;
+    uint64_t local_bytes = 0;
+    for (uint32_t i = 0; i < kernel->param_count; i++) {
+        const kiln_param *param = &kernel->params[i];
+        if (param->kind == KILN_PARAM_LOCAL) {
+            uint64_t offset = kiln_round_up(local_bytes, KILN_BLOCK_ALIGN);
+            memcpy(block + param->offset, &offset, sizeof offset);
+            local_bytes = kiln_min(offset + kiln_min(kiln_max(args[i].bytes, 1), ceiling), ceiling);
+        } else {
+            memcpy(block + param->offset, args[i].value, param->bytes);
+        }
+    }
+    return local_bytes;
+}
+
+static kiln_status check_device(const kiln_kernel_info *kernel, const kiln_device *device)
+{
+    if ((kernel->uses & KILN_USES_DOUBLE) && !device->info.has_double)
+        return kiln_invalid("kernel %s uses double, which %s (%s, %s) lacks; use float, and write "
+                            "constants as 1.0f",
+                            kernel->name, device->selector, device->info.name,
+                            device->arch_name.text);
+    if (kernel->arg_bytes > device->info.max_arg_bytes)
+        return kiln_invalid("kernel %s has %u bytes of arguments, but %s allows at most %u; pass "
+                            "large structs by pointer",
+                            kernel->name, kernel->arg_bytes, device->selector,
+                            device->info.max_arg_bytes);
+    return KILN_OK;
+}
+
+static kiln_status check_local_memory(const char *kernel, const kiln_device *device, uint64_t fixed,
+                                      uint64_t sized)
+{
+    if (fixed + sized > device->info.max_local_bytes)
+        return kiln_invalid("kernel %s needs %" PRIu64 " bytes of local memory (%" PRIu64
+                            " of them sized at launch), but %s (%s) allows at most %" PRIu64,
+                            kernel, fixed + sized, sized, device->selector, device->arch_name.text,
+                            device->info.max_local_bytes);
+    return KILN_OK;
+}
+
+/* Once loaded, a kernel may turn out to allow smaller groups than its device does. */
+static kiln_status load(kiln_event *event)
+{
+    kiln_cached_program *cached =
+        KILN_CONTAINER(event->command.launch.program, kiln_cached_program, program);
+    KILN_TRY(kiln_program_load(cached));
+    kiln_grid *grid = &event->command.launch.grid;
+    uint32_t limit = cached->program.max_group_size;
+    if (kiln_volume(grid->local) <= limit)
+        return KILN_OK;
+    if (event->chose_local && cached->variant.local_size[0] == 0) {
+        kiln_grid_choose_local(grid, event->device, limit);
+        return KILN_OK;
+    }
+    return kiln_invalid("kernel %s: the local size %s is too large; %s can run this kernel in "
+                        "groups of at most %u",
+                        cached->program.info->name, kiln_size_print(grid->local, grid->dims).text,
+                        event->device->selector, limit);
+}
+
+static kiln_status attach_program(kiln_event *event, kiln_kernel *kernel)
+{
+    kiln_device *device = event->queue->device;
+    kiln_command *command = &event->command;
+    kiln_cached_program *cached = NULL;
+    KILN_TRY(kiln_program_get(kernel, device, &command->launch.grid, &cached));
+    KILN_TRY(check_local_memory(kernel->info->name, device, cached->program.entry->local_bytes,
+                                command->launch.local_bytes));
+    command->kind = KILN_COMMAND_LAUNCH;
+    command->launch.program = &cached->program;
+    event->device = device;
+    event->kernel = kernel;
+    kiln_kernel_retain(kernel);
+    if (!kiln_device_has_streams(device) || atomic_load(&cached->loaded))
+        return load(event);
+    event->call = load;
+    return KILN_OK;
+}
+
+kiln_status kiln_launch_build(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
+                              size_t count, const kiln_launch_desc *desc, kiln_event **event)
+{
+    const kiln_kernel_info *info = kernel->info;
+    if (kernel->module->context != queue->context)
+        return kiln_invalid("kernel %s belongs to another context than the queue; register its "
+                            "module in the queue's context",
+                            info->name);
+    KILN_TRY(check_args(info, args, count));
+    KILN_TRY(check_device(info, queue->device));
+    kiln_grid grid;
+    KILN_TRY(kiln_grid_make(info, queue->device, desc, &grid));
+
+    kiln_event *made = NULL;
+    KILN_TRY(kiln_event_create(queue, desc->after, info->arg_bytes, info->name, &made));
+    made->chose_local = desc->local.dims == 0 && info->required_local[0] == 0;
+    made->command.launch.grid = grid;
+    made->command.launch.args = made->payload;
+    made->command.launch.local_bytes = pack_args(info, args, made->payload);
+    kiln_status status = check_local_memory(info->name, queue->device, info->local_bytes,
+                                            made->command.launch.local_bytes);
+    if (status == KILN_OK && kiln_volume(grid.global) > 0)
+        status = attach_program(made, kernel);
+    if (status != KILN_OK) {
+        kiln_event_release(made);
+        return status;
+    }
+    *event = made;
+    return KILN_OK;
+}
+
+kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args, size_t count,
+                        const kiln_launch_desc *desc)
+{
+    KILN_TRY(kiln_queue_check(queue, __func__));
+    KILN_REQUIRE(kernel);
+    kiln_launch_desc options;
+    KILN_READ_DESC(options, desc);
+    kiln_event *event = NULL;
+    KILN_TRY(kiln_launch_build(queue, kernel, args, count, &options, &event));
+    return kiln_graph_submit(event, options.event);
+}

@@ -1,0 +1,149 @@
+/* Allocations, and the context's record of them. Each keeps its context alive until freed. */
+#include "lib/graph.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+typedef struct {
+    kiln_allocation allocation;
+    bool freeing; /* kiln_free has been submitted */
+} record;
+
+/* Overlapping ranges compare equal, so the tree finds interior pointers. */
+static int compare(const void *left, const void *right)
+{
+    const kiln_allocation *a = left, *b = right;
+    uintptr_t a_base = (uintptr_t)a->base, b_base = (uintptr_t)b->base;
+    if (a_base < b_base)
+        return b_base - a_base < a->bytes ? 0 : -1;
+    return a_base - b_base < b->bytes ? 0 : 1;
+}
+
+/* Needs the memory lock. */
+static record *find(kiln_context *context, const void *address)
+{
+    kiln_allocation key = {.base = (void *)address, .bytes = 1};
+    record **node = (record **)tfind(&key, &context->allocations, compare);
+    return node ? *node : NULL;
+}
+
+bool kiln_allocation_find(kiln_context *context, const void *address, kiln_allocation *found)
+{
+    pthread_mutex_lock(&context->memory_lock);
+    const record *entry = find(context, address);
+    if (entry)
+        *found = entry->allocation;
+    pthread_mutex_unlock(&context->memory_lock);
+    return entry != NULL;
+}
+
+static kiln_status allocate_and_record(kiln_context *context, record *entry)
+{
+    const kiln_driver *driver = entry->allocation.device->driver;
+    KILN_TRY(driver->allocate(&entry->allocation));
+    pthread_mutex_lock(&context->memory_lock);
+    bool recorded = tsearch(entry, &context->allocations, compare) != NULL;
+    pthread_mutex_unlock(&context->memory_lock);
+    if (recorded)
+        return KILN_OK;
+    driver->deallocate(&entry->allocation);
+    return kiln_no_memory("the record of an allocation");
+}
+
+static void *allocate(kiln_queue *queue, size_t bytes, kiln_memory_kind kind, const char *function)
+{
+    if (kiln_queue_check(queue, function) != KILN_OK)
+        return NULL;
+    record *entry = malloc(sizeof *entry);
+    if (!entry) {
+        kiln_error_set("%s: no memory for the record of an allocation", function);
+        return NULL;
+    }
+    *entry = (record){.allocation = {NULL, kiln_max(bytes, 1), kind, queue->device}};
+    if (allocate_and_record(queue->context, entry) != KILN_OK) {
+        kiln_error_set("%s: cannot allocate %zu bytes on %s: %s", function, bytes,
+                       queue->device->selector, kiln_error_message());
+        free(entry);
+        return NULL;
+    }
+    kiln_context_retain(queue->context);
+    return entry->allocation.base;
+}
+
+void *kiln_malloc_device(kiln_queue *queue, size_t bytes)
+{
+    return allocate(queue, bytes, KILN_MEMORY_DEVICE, __func__);
+}
+
+void *kiln_malloc_host(kiln_queue *queue, size_t bytes)
+{
+    return allocate(queue, bytes, KILN_MEMORY_HOST, __func__);
+}
+
+void *kiln_malloc_shared(kiln_queue *queue, size_t bytes)
+{
+    return allocate(queue, bytes, KILN_MEMORY_SHARED, __func__);
+}
+
+static kiln_status run_free(kiln_event *event)
+{
+    record *entry = *(record **)event->payload;
+    kiln_context *context = event->queue->context;
+    pthread_mutex_lock(&context->memory_lock);
+    tdelete(entry, &context->allocations, compare);
+    pthread_mutex_unlock(&context->memory_lock);
+    entry->allocation.device->driver->deallocate(&entry->allocation);
+    free(entry);
+    kiln_context_release(context);
+    return KILN_OK;
+}
+
+/* Needs the memory lock. */
+static kiln_status claim(kiln_context *context, void *memory, record **claimed)
+{
+    record *entry = find(context, memory);
+    if (!entry)
+        return kiln_invalid("kiln_free: %p is not an allocation of the queue's context, or is "
+                            "freed already",
+                            memory);
+    if (entry->allocation.base != memory)
+        return kiln_invalid("kiln_free: %p is inside the allocation at %p; pass that address",
+                            memory, entry->allocation.base);
+    if (entry->freeing)
+        return kiln_invalid("kiln_free: %p is freed already", memory);
+    entry->freeing = true;
+    *claimed = entry;
+    return KILN_OK;
+}
+
+static kiln_status submit_free(kiln_queue *queue, record *entry)
+{
+    kiln_event *event = NULL;
+    KILN_TRY(kiln_event_create(queue, (kiln_events){0}, sizeof(record *), "kiln_free", &event));
+    *(record **)event->payload = entry;
+    event->call = run_free;
+    event->call_is_brief = !kiln_device_has_streams(entry->allocation.device);
+    event->cleans_up = true;
+    return kiln_graph_submit(event, NULL);
+}
+
+kiln_status kiln_free(kiln_queue *queue, void *memory)
+{
+    KILN_TRY(kiln_queue_check(queue, __func__));
+    if (!memory)
+        return KILN_OK;
+    kiln_context *context = queue->context;
+    record *entry = NULL;
+    pthread_mutex_lock(&context->memory_lock);
+    kiln_status status = claim(context, memory, &entry);
+    pthread_mutex_unlock(&context->memory_lock);
+    KILN_TRY(status);
+
+    status = submit_free(queue, entry);
+    if (status != KILN_OK) {
+        pthread_mutex_lock(&context->memory_lock);
+        entry->freeing = false;
+        pthread_mutex_unlock(&context->memory_lock);
+    }
+    return status;
+}

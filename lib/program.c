@@ -1,0 +1,129 @@
+#include "lib/log.h"
+#include "lib/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Per kernel and device. A program that keeps changing its local size stops compiling here. */
+enum { MAX_VARIANTS = 16 };
+
+kiln_status kiln_compile(const kiln_module *module, const char *kernel, const char *arch,
+                         kiln_variant variant, kiln_binary *binary)
+{
+    kiln_compile_job job = {
+        .name = module->name,
+        .bitcode = module->prepared.bitcode,
+        .kernel = kernel,
+        .arch = arch,
+        .variant = variant,
+        .dump_dir = module->context->settings.dump_dir,
+    };
+    return kiln_compiler_compile(module->context->compiler, &job, binary);
+}
+
+static kiln_variant variant_for(const kiln_kernel *kernel, const kiln_device *device,
+                                const kiln_grid *grid)
+{
+    kiln_variant variant = {0};
+    if (device->driver->specialise)
+        device->driver->specialise(device, kernel->info, grid, &variant);
+    return variant;
+}
+
+static kiln_cached_program *find(const kiln_kernel *kernel, const kiln_device *device,
+                                 const kiln_variant *variant, unsigned *others)
+{
+    *others = 0;
+    for (kiln_cached_program *cached = atomic_load(&kernel->programs); cached;
+         cached = cached->next) {
+        if (cached->device != device)
+            continue;
+        if (memcmp(&cached->variant, variant, sizeof *variant) == 0)
+            return cached;
+        ++*others;
+    }
+    return NULL;
+}
+
+/* Gives NULL, and the variant to compile, if nothing suits. */
+static kiln_cached_program *look_up(const kiln_kernel *kernel, const kiln_device *device,
+                                    const kiln_grid *grid, kiln_variant *variant)
+{
+    unsigned others = 0;
+    *variant = variant_for(kernel, device, grid);
+    kiln_cached_program *cached = find(kernel, device, variant, &others);
+    if (cached || others < MAX_VARIANTS)
+        return cached;
+    *variant = variant_for(kernel, device, NULL);
+    return find(kernel, device, variant, &others);
+}
+
+static kiln_status add(kiln_kernel *kernel, kiln_device *device, kiln_variant variant,
+                       kiln_cached_program **program)
+{
+    const uint32_t *local = variant.local_size;
+    kiln_log(device->context, KILN_LOG_DEBUG,
+             "kernel %s needs a variant for %s: local size %ux%ux%u, flags %#x", kernel->info->name,
+             device->selector, local[0], local[1], local[2], variant.flags);
+    kiln_binary binary = {0};
+    KILN_TRY(
+        kiln_compile(kernel->module, kernel->info->name, device->arch_name.text, variant, &binary));
+    kiln_cached_program *made = malloc(sizeof *made);
+    if (!made) {
+        kiln_binary_clear(&binary);
+        return kiln_no_memory("a kernel's code");
+    }
+    *made = (kiln_cached_program){
+        .program = {.info = kernel->info,
+                    .entry = &binary.entries[0],
+                    .code = binary.code,
+                    .max_group_size = device->info.max_group_size},
+        .device = device,
+        .variant = variant,
+        .binary = binary,
+        .load_lock = PTHREAD_MUTEX_INITIALIZER,
+        .next = atomic_load(&kernel->programs),
+    };
+    atomic_store(&kernel->programs, made);
+    *program = made;
+    return KILN_OK;
+}
+
+kiln_status kiln_program_get(kiln_kernel *kernel, kiln_device *device, const kiln_grid *grid,
+                             kiln_cached_program **program)
+{
+    kiln_variant variant;
+    if ((*program = look_up(kernel, device, grid, &variant)))
+        return KILN_OK;
+    kiln_status status = KILN_OK;
+    pthread_mutex_lock(&kernel->compile_lock);
+    if (!(*program = look_up(kernel, device, grid, &variant)))
+        status = add(kernel, device, variant, program);
+    pthread_mutex_unlock(&kernel->compile_lock);
+    return status;
+}
+
+kiln_status kiln_program_load(kiln_cached_program *program)
+{
+    if (atomic_load(&program->loaded))
+        return KILN_OK;
+    kiln_status status = KILN_OK;
+    pthread_mutex_lock(&program->load_lock);
+    if (!atomic_load(&program->loaded))
+        status = program->device->driver->load(program->device, &program->program);
+    atomic_store(&program->loaded, status == KILN_OK);
+    pthread_mutex_unlock(&program->load_lock);
+    return status;
+}
+
+void kiln_programs_destroy(kiln_kernel *kernel)
+{
+    for (kiln_cached_program *cached = kernel->programs, *next; cached; cached = next) {
+        next = cached->next;
+        if (cached->loaded)
+            cached->device->driver->unload(cached->device, &cached->program);
+        kiln_binary_clear(&cached->binary);
+        pthread_mutex_destroy(&cached->load_lock);
+        free(cached);
+    }
+}

@@ -1,0 +1,34 @@
+/* The memory cache: each kernel's code for the devices and variants that it has been run with. */
+#ifndef KILN_LIB_PROGRAM_H
+#define KILN_LIB_PROGRAM_H
+
+#include "lib/driver.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Lasts as long as its kernel. */
+typedef struct kiln_cached_program {
+    kiln_program program;
+    kiln_device *device;
+    kiln_variant variant;
+    kiln_binary binary;
+    pthread_mutex_t load_lock;
+    atomic_bool loaded;
+    struct kiln_cached_program *next;
+} kiln_cached_program;
+
+/* kernel is a name, or NULL for them all. */
+kiln_status kiln_compile(const kiln_module *module, const char *kernel, const char *arch,
+                         kiln_variant variant, kiln_binary *binary);
+
+/* Finds or compiles code that suits the grid, or every grid if that is NULL. */
+kiln_status kiln_program_get(kiln_kernel *kernel, kiln_device *device, const kiln_grid *grid,
+                             kiln_cached_program **program);
+
+/* Does nothing if it is loaded. May wait for the device. */
+kiln_status kiln_program_load(kiln_cached_program *program);
+
+void kiln_programs_destroy(kiln_kernel *kernel);
+
+#endif

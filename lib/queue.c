@@ -1,0 +1,136 @@
+#include "lib/graph.h"
+
+#include <stdlib.h>
+
+kiln_status kiln_queue_reserve_task_thread(kiln_queue *queue)
+{
+    if (atomic_load(&queue->has_task_thread))
+        return KILN_OK;
+    KILN_TRY(kiln_tasks_reserve());
+    if (atomic_exchange(&queue->has_task_thread, true))
+        kiln_tasks_release();
+    return KILN_OK;
+}
+
+static kiln_status open_stream(kiln_queue *queue)
+{
+    KILN_TRY(kiln_queue_reserve_task_thread(queue));
+    kiln_device *device = queue->device;
+    kiln_status status = device->driver->open_stream(device, queue->out_of_order, &queue->stream);
+    if (status != KILN_OK)
+        kiln_tasks_release();
+    return status;
+}
+
+kiln_status kiln_queue_create(kiln_device *device, const kiln_queue_desc *desc, kiln_queue **queue)
+{
+    KILN_REQUIRE(queue);
+    kiln_queue_desc options;
+    KILN_READ_DESC(options, desc);
+    KILN_TRY(kiln_device_resolve(NULL, &device));
+    KILN_TRY(kiln_device_open(device));
+
+    kiln_queue *made = aligned_alloc(_Alignof(kiln_queue), sizeof *made);
+    if (!made)
+        return kiln_no_memory("a queue");
+    *made = (kiln_queue){
+        .context = device->context,
+        .device = device,
+        .out_of_order = options.out_of_order,
+        .refs = 1,
+        .spare_in_use = ATOMIC_FLAG_INIT,
+    };
+    TAILQ_INIT(&made->unfinished);
+    kiln_status status = kiln_device_has_streams(device) ? open_stream(made) : KILN_OK;
+    if (status != KILN_OK) {
+        free(made);
+        return status;
+    }
+    kiln_device_retain(device);
+    *queue = made;
+    return KILN_OK;
+}
+
+kiln_device *kiln_queue_device(const kiln_queue *queue)
+{
+    return queue ? queue->device : NULL;
+}
+
+kiln_status kiln_queue_check(const kiln_queue *queue, const char *function)
+{
+    if (!queue)
+        return kiln_invalid("%s: queue is NULL", function);
+    kiln_context *context = queue->context;
+    return kiln_context_resolve(&context);
+}
+
+void kiln_queue_retain(kiln_queue *queue)
+{
+    if (queue)
+        kiln_ref(&queue->refs);
+}
+
+static void free_events(kiln_event *event)
+{
+    for (kiln_event *next; event; event = next) {
+        next = event->next;
+        free(event);
+    }
+}
+
+void kiln_queue_unref(kiln_queue *queue)
+{
+    if (!kiln_unref(&queue->refs))
+        return;
+    kiln_device *device = queue->device;
+    if (kiln_device_has_streams(device))
+        device->driver->close_stream(device, queue->stream);
+    if (queue->has_task_thread)
+        kiln_tasks_release();
+    free_events(queue->spare);
+    free_events(queue->returned);
+    kiln_outcome_clear(&queue->failure);
+    free(queue);
+    kiln_device_release(device);
+}
+
+void kiln_queue_release(kiln_queue *queue)
+{
+    if (!queue || kiln_context_inherited(queue->context))
+        return;
+    /* Commands that were never reported would keep the queue for ever. */
+    if (kiln_graph_lock_flushed(queue) == KILN_OK)
+        pthread_mutex_unlock(&queue->context->graph_lock);
+    kiln_queue_unref(queue);
+}
+
+typedef struct {
+    kiln_status (*task)(void *data);
+    void *data;
+} host_task;
+
+static kiln_status run_host_task(kiln_event *event)
+{
+    const host_task *host = event->payload;
+    kiln_error_set("%s", "");
+    kiln_status status = host->task(host->data);
+    if (status == KILN_OK)
+        return KILN_OK;
+    const char *last = kiln_error_message();
+    return kiln_fail(status, "a host task returned %s%s%s", kiln_status_name(status),
+                     *last ? "; the last error in it was: " : "", last);
+}
+
+kiln_status kiln_host_task(kiln_queue *queue, kiln_status (*task)(void *data), void *data,
+                           const kiln_submit_desc *desc)
+{
+    KILN_TRY(kiln_queue_check(queue, __func__));
+    KILN_REQUIRE(task);
+    kiln_submit_desc options;
+    KILN_READ_DESC(options, desc);
+    kiln_event *event = NULL;
+    KILN_TRY(kiln_event_create(queue, options.after, sizeof(host_task), __func__, &event));
+    *(host_task *)event->payload = (host_task){task, data};
+    event->call = run_host_task;
+    return kiln_graph_submit(event, options.event);
+}

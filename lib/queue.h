@@ -1,0 +1,36 @@
+#ifndef KILN_LIB_QUEUE_H
+#define KILN_LIB_QUEUE_H
+
+#include "lib/event.h"
+
+/* Submitters and the threads that finish commands work on different cache lines. */
+struct kiln_queue {
+    kiln_context *context;
+    kiln_device *device;
+    void *stream;
+    bool out_of_order;
+    atomic_bool has_task_thread;
+
+    /* Under the graph's lock. */
+    _Alignas(KILN_CACHE_LINE) TAILQ_HEAD(kiln_event_list, kiln_event) unfinished; /* oldest first */
+    uint64_t submitted;
+    kiln_outcome failure; /* the first since the last wait */
+
+    /* Spent events go back onto returned. A submitter takes them all at once, into spare. */
+    _Alignas(KILN_CACHE_LINE) atomic_size_t refs; /* users' and events' */
+    _Atomic(kiln_event *) returned;
+    atomic_size_t returned_count;
+    _Alignas(KILN_CACHE_LINE) atomic_flag spare_in_use;
+    kiln_event *spare;
+};
+
+/* Refuses a queue that is NULL or was inherited over a fork. */
+kiln_status kiln_queue_check(const kiln_queue *queue, const char *function);
+
+/* Must precede submitting a command that needs a runtime thread. */
+kiln_status kiln_queue_reserve_task_thread(kiln_queue *queue);
+
+/* Drops an event's reference. */
+void kiln_queue_unref(kiln_queue *queue);
+
+#endif

@@ -1,0 +1,257 @@
+/* Chooses a device from a selector and the context's architectures, opening as few drivers as it
+ * can, and explains the lack of one. */
+#include "arch/text.h"
+#include "lib/context.h"
+#include "lib/log.h"
+
+#include <stdlib.h>
+
+enum { ANY = -1 };
+
+typedef struct {
+    int driver; /* a kiln_driver_id, or ANY */
+    bool gpu;
+    long index;      /* among the driver's devices or among all GPUs, or ANY */
+    char shown[128]; /* for messages: KILN_DEVICE=cuda:1. Empty if nothing was asked. */
+} device_filter;
+
+static kiln_status parse(const char *text, const char *source, device_filter *wanted)
+{
+    *wanted = (device_filter){.driver = ANY, .index = ANY};
+    span rest = trim(span_of(text ? text : ""), BLANKS QUOTES);
+    if (span_length(rest) == 0)
+        return KILN_OK;
+    kiln_append(wanted->shown, sizeof wanted->shown, source ? "%s=%.*s" : "%s \"%.*s\"",
+                source ? source : "the selector", SPAN_ARGS(rest));
+
+    span name = trim(take_until(&rest, ":"), BLANKS);
+    wanted->gpu = span_is(name, "gpu");
+    for (int row = 0; row < KILN_DRIVER_COUNT; row++)
+        if (span_is(name, kiln_drivers[row].name))
+            wanted->driver = row;
+    if (!wanted->gpu && wanted->driver == ANY)
+        return kiln_fail(KILN_ERROR_NOT_FOUND,
+                         "%s names no kind of device; use one of cpu, gpu, cuda, hsa and opencl, "
+                         "with an optional index as in cuda:1",
+                         wanted->shown);
+    if (!take_prefix(&rest, ":"))
+        return KILN_OK;
+    take_while(&rest, BLANKS);
+    span digits = take_while(&rest, DIGITS);
+    if (span_length(digits) == 0 || span_length(rest) > 0)
+        return kiln_invalid("%s needs one device's index after the colon, as in cuda:1",
+                            wanted->shown);
+    wanted->index = strtol(digits.at, NULL, 10);
+    return KILN_OK;
+}
+
+static bool covers_driver(const device_filter *wanted, int row)
+{
+    return wanted->driver == ANY ? !(wanted->gpu && row == KILN_DRIVER_CPU) : wanted->driver == row;
+}
+
+static long index_of(const kiln_device *device, const device_filter *wanted)
+{
+    long index = 0;
+    for (int row = 0; row < KILN_DRIVER_COUNT; row++) {
+        if (!covers_driver(wanted, row))
+            continue;
+        for (kiln_device *other = kiln_discover(device->context, row)->devices; other;
+             other = other->next) {
+            if (other == device)
+                return index;
+            index += !wanted->gpu || other->info.gpu;
+        }
+    }
+    return index;
+}
+
+static bool matches(const kiln_device *device, const device_filter *wanted)
+{
+    return (!wanted->gpu || device->info.gpu) &&
+           (wanted->index == ANY || wanted->index == index_of(device, wanted));
+}
+
+static void warn_if_absent(kiln_context *context, const kiln_arch *arch, int row)
+{
+    kiln_discovery *found = kiln_discover(context, row);
+    if (!found->devices && !atomic_exchange(&found->warned, true))
+        kiln_log(context, KILN_LOG_WARN, "%s names %s, but the %s driver is absent: %s",
+                 context->settings.arch_from, kiln_arch_print(arch).text, kiln_drivers[row].name,
+                 found->absence);
+}
+
+/* This costs nothing, so it is done even for architectures that the search may not reach. */
+static void warn_of_unbuilt_drivers(kiln_context *context)
+{
+    const kiln_arch_list *archs = &context->settings.archs;
+    for (const kiln_arch *arch = archs->items; arch < archs->items + archs->count; arch++)
+        for (int row = 0; row < KILN_DRIVER_COUNT; row++)
+            if (arch->processor && arch->processor->family == kiln_drivers[row].family &&
+                !kiln_drivers[row].driver)
+                warn_if_absent(context, arch, row);
+}
+
+typedef struct {
+    kiln_context *context;
+    device_filter wanted;
+    kiln_device *refused; /* the first that would have done, but for the UNSUPPORTED_ARCH switch */
+} search;
+
+/* The best device of one driver whose first architecture is the one at this rank. */
+static kiln_device *search_driver(search *s, size_t rank, int row)
+{
+    const kiln_arch *arch = &s->context->settings.archs.items[rank];
+    const kiln_driver_row *driver = &kiln_drivers[row];
+    if (!covers_driver(&s->wanted, row) ||
+        (arch->processor && arch->processor->family != driver->family))
+        return NULL;
+    /* Unasked, only a GPU is worth having in place of the CPU device. */
+    bool gpu_only = !arch->processor && !s->wanted.shown[0] && row != KILN_DRIVER_CPU;
+    if (gpu_only && driver->may_have_gpu && !driver->may_have_gpu())
+        return NULL;
+    if (arch->processor)
+        warn_if_absent(s->context, arch, row);
+
+    kiln_device *best = NULL;
+    for (kiln_device *device = kiln_discover(s->context, row)->devices; device;
+         device = device->next) {
+        if (device->rank != rank || !matches(device, &s->wanted) || (gpu_only && !device->info.gpu))
+            continue;
+        if (device->refused != KILN_OK)
+            s->refused = s->refused ? s->refused : device;
+        else if (!best || (device->info.gpu && !best->info.gpu))
+            best = device;
+    }
+    return best;
+}
+
+static kiln_device *search_all(search *s)
+{
+    for (size_t rank = 0; rank < s->context->settings.archs.count; rank++)
+        for (int row = 0; row < KILN_DRIVER_COUNT; row++) {
+            kiln_device *device = search_driver(s, rank, row);
+            if (device)
+                return device;
+        }
+    return NULL;
+}
+
+static kiln_device *first_match(kiln_context *context, const device_filter *wanted)
+{
+    for (int row = 0; row < KILN_DRIVER_COUNT; row++)
+        if (covers_driver(wanted, row))
+            for (kiln_device *device = kiln_discover(context, row)->devices; device;
+                 device = device->next)
+                if (matches(device, wanted))
+                    return device;
+    return NULL;
+}
+
+/* Adds what is present, and why the rest is not, to the error text. */
+static kiln_status with_inventory(kiln_context *context, kiln_status status)
+{
+    char text[KILN_ERROR_BYTES] = "";
+    kiln_append(text, sizeof text, "%s\nOn this machine:", kiln_error_message());
+    for (int row = 0; row < KILN_DRIVER_COUNT; row++) {
+        const kiln_discovery *found = kiln_discover(context, row);
+        if (!found->devices)
+            kiln_append(text, sizeof text, "\n  %s is absent: %s", kiln_drivers[row].name,
+                        found->absence);
+        for (const kiln_device *device = found->devices; device; device = device->next)
+            kiln_append(text, sizeof text, "\n  %s is %s (%s)", device->selector, device->info.name,
+                        kiln_arch_print(&device->info.arch).text);
+    }
+    return kiln_fail(status, "%s", text);
+}
+
+static kiln_status explain(const search *s)
+{
+    const kiln_settings *settings = &s->context->settings;
+    if (s->refused)
+        return kiln_fail(s->refused->refused, "%s", s->refused->refusal.text);
+    if (s->wanted.shown[0]) {
+        const kiln_device *ruled_out = first_match(s->context, &s->wanted);
+        if (ruled_out)
+            return kiln_fail(KILN_ERROR_NOT_FOUND, "%s conflicts with the architectures: %s",
+                             s->wanted.shown, ruled_out->refusal.text);
+        return kiln_fail(KILN_ERROR_NOT_FOUND, "%s matches no device", s->wanted.shown);
+    }
+    char *list = kiln_arch_print_list(&settings->archs);
+    kiln_error_set("no device here can run %s=%s. To fall back on the CPU, add cpu to that list; "
+                   "KILN_UNSUPPORTED_ARCH=1 cannot stand in for a missing device in this version.",
+                   settings->arch_from, list ? list : "...");
+    free(list);
+    return settings->unsupported_arch ? KILN_ERROR_NOT_FOUND : KILN_ERROR_UNSUPPORTED_ARCH;
+}
+
+static kiln_status choose(kiln_context *context, const char *text, const char *source,
+                          kiln_device **chosen)
+{
+    search s = {.context = context};
+    KILN_TRY(parse(text, source, &s.wanted));
+    warn_of_unbuilt_drivers(context);
+    kiln_device *device = search_all(&s);
+    if (!device)
+        return with_inventory(context, explain(&s));
+    if (s.refused)
+        kiln_log(context, KILN_LOG_WARN, "using %s in place of %s: %s", device->selector,
+                 s.refused->selector, s.refused->refusal.text);
+    kiln_log(context, KILN_LOG_INFO, "selected %s, %s, compiling for %s", device->selector,
+             device->info.name, device->arch_name.text);
+    *chosen = device;
+    return KILN_OK;
+}
+
+kiln_status kiln_device_resolve(kiln_context *context, kiln_device **device)
+{
+    if (*device)
+        context = (*device)->context;
+    KILN_TRY(kiln_context_resolve(&context));
+    if (*device || (*device = atomic_load(&context->default_device)))
+        return KILN_OK;
+    KILN_TRY(choose(context, context->settings.device, context->settings.device_from, device));
+    atomic_store(&context->default_device, *device);
+    return KILN_OK;
+}
+
+kiln_status kiln_device_select(kiln_context *context, const char *selector, kiln_device **device)
+{
+    KILN_REQUIRE(device);
+    KILN_TRY(kiln_context_resolve(&context));
+    kiln_device *chosen = NULL;
+    if (selector && span_length(trim(span_of(selector), BLANKS QUOTES)) > 0)
+        KILN_TRY(choose(context, selector, NULL, &chosen));
+    else
+        KILN_TRY(kiln_device_resolve(context, &chosen));
+    kiln_device_retain(chosen);
+    *device = chosen;
+    return KILN_OK;
+}
+
+kiln_status kiln_device_list(kiln_context *context, const char *selector, kiln_device **devices,
+                             size_t capacity, size_t *count)
+{
+    KILN_REQUIRE(count);
+    if (capacity > 0)
+        KILN_REQUIRE(devices);
+    KILN_TRY(kiln_context_resolve(&context));
+    device_filter wanted;
+    KILN_TRY(parse(selector, NULL, &wanted));
+
+    size_t matched = 0;
+    for (int row = 0; row < KILN_DRIVER_COUNT; row++) {
+        if (!covers_driver(&wanted, row))
+            continue;
+        const kiln_discovery *found = kiln_discover(context, row);
+        if (!found->devices && wanted.driver == row)
+            return kiln_fail(KILN_ERROR_NOT_FOUND, "%s", found->absence);
+        for (kiln_device *device = found->devices; device; device = device->next)
+            if (matches(device, &wanted) && matched++ < capacity) {
+                kiln_device_retain(device);
+                devices[matched - 1] = device;
+            }
+    }
+    *count = matched;
+    return KILN_OK;
+}

@@ -1,0 +1,174 @@
+#include "lib/settings.h"
+
+#include "arch/text.h"
+#include "arch/unsupported.h"
+#include "lib/base.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_LANES = 64 };
+
+/* An empty variable counts as unset: that is what a shell script's unset variable leaves. */
+static const char *variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static span word_in(const char *name)
+{
+    const char *value = variable(name);
+    return trim(span_of(value ? value : ""), BLANKS QUOTES);
+}
+
+static kiln_status read_archs(const char *field, kiln_settings *settings)
+{
+    settings->arch_from = field ? "kiln_context_desc.arch" : "KILN_ARCH";
+    kiln_arch_error error;
+    if (!kiln_arch_parse_list(field ? field : variable("KILN_ARCH"), &settings->archs, &error))
+        return kiln_invalid("%s: %s", settings->arch_from, error.text);
+    return KILN_OK;
+}
+
+static kiln_status read_device(const char *field, kiln_settings *settings)
+{
+    settings->device_from = field ? "kiln_context_desc.device" : "KILN_DEVICE";
+    span selector = field ? trim(span_of(field), BLANKS QUOTES) : word_in("KILN_DEVICE");
+    if (span_length(selector) == 0)
+        return KILN_OK;
+    settings->device = strndup(selector.at, span_length(selector));
+    return settings->device ? KILN_OK : kiln_no_memory("a device selector");
+}
+
+static kiln_status read_unsupported(kiln_switch field, bool *allowed)
+{
+    kiln_arch_error error;
+    if (field != KILN_DEFAULT)
+        *allowed = field == KILN_ON;
+    else if (!kiln_arch_unsupported_default(allowed, &error))
+        return kiln_invalid("%s", error.text);
+    return KILN_OK;
+}
+
+static kiln_status read_log_level(kiln_log_level field, kiln_log_level *level)
+{
+    static const struct {
+        const char *name;
+        kiln_log_level level;
+    } names[] = {
+        {"", KILN_LOG_WARN},     {"off", KILN_LOG_OFF},   {"warning", KILN_LOG_WARN},
+        {"warn", KILN_LOG_WARN}, {"info", KILN_LOG_INFO}, {"debug", KILN_LOG_DEBUG},
+    };
+    *level = field;
+    span word = word_in("KILN_LOG");
+    for (size_t i = 0; i < COUNT_OF(names) && *level == KILN_LOG_DEFAULT; i++)
+        if (span_is(word, names[i].name))
+            *level = names[i].level;
+    if (*level == KILN_LOG_DEFAULT)
+        return kiln_invalid("KILN_LOG is \"%.*s\"; it must be off, warn, info or debug",
+                            SPAN_ARGS(word));
+    return KILN_OK;
+}
+
+typedef struct {
+    const char *field, *variable;
+    unsigned limit;
+    bool power_of_two;
+} number_rule;
+
+static kiln_status read_number(unsigned field, number_rule rule, unsigned *number)
+{
+    char printed[16];
+    (void)snprintf(printed, sizeof printed, "%u", field);
+    span word = field ? span_of(printed) : word_in(rule.variable);
+    span rest = word;
+    span digits = take_while(&rest, DIGITS);
+    unsigned long value = span_length(digits) ? strtoul(digits.at, NULL, 10) : 0;
+    if (span_length(rest) || value > rule.limit || (rule.power_of_two && (value & (value - 1))))
+        return kiln_invalid("%s%s is \"%.*s\"; it must be %s from 1 to %u",
+                            field ? "kiln_context_desc." : "", field ? rule.field : rule.variable,
+                            SPAN_ARGS(word), rule.power_of_two ? "a power of two" : "a number",
+                            rule.limit);
+    *number = (unsigned)value;
+    return KILN_OK;
+}
+
+static kiln_status join_path(const char *folder, const char *name, char **path)
+{
+    if (asprintf(path, "%s%s%s", folder, *folder ? "/" : "", name) >= 0)
+        return KILN_OK;
+    *path = NULL;
+    return kiln_no_memory("a path");
+}
+
+/* Made absolute now, as the application may change its working directory later. */
+static kiln_status read_folder(const char *field, const char *name, char **path)
+{
+    const char *given = field && *field ? field : variable(name);
+    if (!given)
+        return KILN_OK;
+    if (given[0] == '/')
+        return join_path("", given, path);
+    if (strncmp(given, "~/", 2) == 0 && variable("HOME"))
+        return join_path(variable("HOME"), given + 2, path);
+    char *here = getcwd(NULL, 0);
+    if (!here)
+        return kiln_invalid("cannot find the folder \"%s\" from the working directory: %s", given,
+                            strerror(errno));
+    kiln_status status = join_path(here, given, path);
+    free(here);
+    return status;
+}
+
+/* The XDG specification says to ignore a relative XDG_CACHE_HOME. With no home, there is no cache.
+ */
+static kiln_status read_cache_dir(const char *field, char **path)
+{
+    KILN_TRY(read_folder(field, "KILN_CACHE_DIR", path));
+    const char *xdg = variable("XDG_CACHE_HOME"), *home = variable("HOME");
+    if (!*path && xdg && xdg[0] == '/')
+        return join_path(xdg, "kiln", path);
+    if (!*path && home && home[0] == '/')
+        return join_path(home, ".cache/kiln", path);
+    return KILN_OK;
+}
+
+static kiln_status check_enum(const char *field, unsigned value, unsigned last)
+{
+    if (value > last)
+        return kiln_invalid("kiln_context_desc.%s is %u, which is not one of its values", field,
+                            value);
+    return KILN_OK;
+}
+
+kiln_status kiln_settings_read(const kiln_context_desc *desc, kiln_settings *settings)
+{
+    static const number_rule threads = {"threads", "KILN_THREADS", KILN_MAX_THREADS, false};
+    static const number_rule width = {"vector_width", "KILN_VECTOR_WIDTH", MAX_LANES, true};
+    static const number_rule subgroup = {"subgroup_size", "KILN_SUBGROUP_SIZE", MAX_LANES, true};
+
+    KILN_TRY(check_enum("log_level", desc->log_level, KILN_LOG_DEBUG));
+    KILN_TRY(check_enum("unsupported_arch", desc->unsupported_arch, KILN_OFF));
+    KILN_TRY(check_enum("disk_cache", desc->disk_cache, KILN_OFF));
+    settings->log = desc->log;
+    settings->log_data = desc->log_data;
+    KILN_TRY(read_log_level(desc->log_level, &settings->log_level));
+    KILN_TRY(read_archs(desc->arch, settings));
+    KILN_TRY(read_device(desc->device, settings));
+    KILN_TRY(read_unsupported(desc->unsupported_arch, &settings->unsupported_arch));
+    KILN_TRY(read_number(desc->threads, threads, &settings->threads));
+    KILN_TRY(read_number(desc->vector_width, width, &settings->vector_width));
+    KILN_TRY(read_number(desc->subgroup_size, subgroup, &settings->subgroup_size));
+    if (desc->disk_cache != KILN_OFF)
+        KILN_TRY(read_cache_dir(desc->cache_dir, &settings->cache_dir));
+    return read_folder(desc->dump_dir, "KILN_DUMP", &settings->dump_dir);
+}
+
+void kiln_settings_clear(kiln_settings *settings)
+{
+    free(settings->device);
+    free(settings->cache_dir);
+    free(settings->dump_dir);
+}

@@ -1,0 +1,25 @@
+/* The runtime's threads, for work that may block: host tasks, module loads, frees and drivers'
+ * completions. There are as many as there are tasks running, so no task waits for another. */
+#ifndef KILN_LIB_TASKS_H
+#define KILN_LIB_TASKS_H
+
+#include <kiln.h>
+
+typedef struct kiln_task {
+    void (*run)(struct kiln_task *task); /* may be NULL */
+    /* Follows run, and is brief: its thread already counts as free, so a task that it posts
+     * stays on that thread. */
+    void (*finish)(struct kiln_task *task);
+    struct kiln_task *next;
+} kiln_task;
+
+/* Makes sure that a thread exists, until the matching release. Posting then cannot fail. */
+kiln_status kiln_tasks_reserve(void);
+void kiln_tasks_release(void);
+
+void kiln_tasks_post(kiln_task *task);
+
+/* For the child of a fork, which has none of the threads. */
+void kiln_tasks_reset(void);
+
+#endif
