@@ -40,6 +40,7 @@ lib_libkiln_la_SOURCES = \
 	lib/queue.c lib/queue.h \
 	lib/select.c \
 	lib/settings.c lib/settings.h \
+	lib/single_source/launch.c \
 	lib/symbols.c lib/symbols.h \
 	lib/tasks.c lib/tasks.h \
 	lib/thread.c lib/thread.h \

@@ -15,7 +15,6 @@ lib_kiln_kiln_cc_plugin_so_LINK = \
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) -fno-sanitize=all -shared -Wl,-z,defs -o $@
 lib_kiln_kiln_cc_plugin_so_LDADD = $(LLVM_LIBS) $(GLIB_LIBS) $(XXHASH_LIBS)
 lib_kiln_kiln_cc_plugin_so_SOURCES = \
-	common/image.h \
 	jit/ir/builtins.c \
 	jit/ir/ir.c \
 	tools/cc/plugin/annotations.c \
@@ -43,3 +42,8 @@ $(LIBKILN_LINKS): | lib/libkiln.la
 # What a rule that runs kiln-cc depends on.
 KILN_CC = bin/kiln-cc
 KILN_CC_DEPS = $(KILN_CC) lib/kiln/kiln-cc-plugin.so lib/kiln/include
+
+# A program that kiln-cc links with a sanitized libkiln must load gcc's runtime before all else.
+SANITIZERS = $(filter -fsanitize=%,$(CFLAGS))
+SANITIZER_RUNTIME = $(if $(findstring address,$(SANITIZERS)),-lasan,$(if \
+	$(findstring thread,$(SANITIZERS)),-ltsan))
