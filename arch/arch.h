@@ -28,7 +28,7 @@ typedef struct {
     /* NVIDIA: 86 for sm_86. AMD: 0x90a for gfx90a, and 0 for a generic target.
      * CPU: the x86-64 level from 1 to 4, and 0 for this host. */
     uint32_t version;
-    /* For spirv64 the device has the last word: its width is 0, and the limits are generous. */
+    /* For spirv64 the device has the last word, so the limits are generous. */
     uint32_t subgroup_size;
     uint32_t max_group_size;
     uint32_t max_local_bytes; /* per group: static and sized at launch together */

@@ -159,6 +159,7 @@ const kiln_processor kiln_processors[] = {
      .triple = "spirv64-unknown-unknown",
      .family = KILN_FAMILY_SPIRV,
      .supported = true,
+     .subgroup_size = 1,
      .max_group_size = 8192,
      .max_local_bytes = 1024 * KIB,
      .max_static_local_bytes = 1024 * KIB,

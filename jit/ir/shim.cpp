@@ -1,7 +1,11 @@
 #include "jit/ir/shim.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/AsmParser/LLParser.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -58,4 +62,24 @@ void kiln_ir_strip_function(LLVMValueRef function)
     stripped->setPersonalityFn(nullptr);
     stripped->setPrefixData(nullptr);
     stripped->setPrologueData(nullptr);
+}
+
+void kiln_ir_unfold_constants(LLVMModuleRef module)
+{
+    SmallVector<Constant *> globals(make_pointer_range(unwrap(module)->globals()));
+    convertUsersOfConstantsToInstructions(globals);
+}
+
+LLVMValueRef kiln_ir_read_constant(LLVMValueRef global, uint64_t offset, LLVMTypeRef type)
+{
+    auto *table = unwrap<GlobalVariable>(global);
+    return wrap(ConstantFoldLoadFromConst(table->getInitializer(), unwrap(type), APInt(64, offset),
+                                          table->getDataLayout()));
+}
+
+void kiln_ir_order_blocks(LLVMValueRef function)
+{
+    auto *body = unwrap<Function>(function);
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(body))
+        block->moveAfter(&body->back());
 }

@@ -22,6 +22,15 @@ void kiln_ir_forbid_contraction(LLVMValueRef instruction);
 /* Takes a function out of its comdat, and drops its personality, prefix and prologue. */
 void kiln_ir_strip_function(LLVMValueRef function);
 
+/* Turns the constant expressions through which instructions use globals into instructions. */
+void kiln_ir_unfold_constants(LLVMModuleRef module);
+
+/* What a load at that offset in a constant global gives, or NULL if LLVM cannot tell. */
+LLVMValueRef kiln_ir_read_constant(LLVMValueRef global, uint64_t offset, LLVMTypeRef type);
+
+/* Puts the blocks, which must all be reachable, in reverse post-order. */
+void kiln_ir_order_blocks(LLVMValueRef function);
+
 LLVM_C_EXTERN_C_END
 
 #endif
