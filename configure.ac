@@ -32,6 +32,13 @@ PKG_CHECK_MODULES([CHECK], [check], [],
 
 KILN_TOOLCHAIN
 
+# The driver needs only the headers: it opens the loader at run time.
+AC_CHECK_TYPE([clMemBlockingFreeINTEL_fn],
+    [have_opencl=yes; AC_DEFINE([KILN_HAVE_OPENCL], [1], [Whether the OpenCL driver is built.])],
+    [AC_MSG_WARN([no OpenCL driver: its headers are missing or too old; install ocl-icd-opencl-dev])],
+    [#include <CL/cl_ext.h>])
+AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
+
 AC_ARG_ENABLE([unsupported-arch], [AS_HELP_STRING([--enable-unsupported-arch],
     [allow unsupported architectures unless KILN_UNSUPPORTED_ARCH=0])])
 AS_IF([test "$enable_unsupported_arch" = yes], [unsupported_arch=1], [unsupported_arch=0])

@@ -1,6 +1,14 @@
 #include "lib/drivers.h"
 
+#include "config.h"
+
 #include <glob.h>
+
+#ifdef KILN_HAVE_OPENCL
+#define OPENCL_DRIVER (&kiln_opencl_driver)
+#else
+#define OPENCL_DRIVER NULL
+#endif
 
 /* Opening OpenCL loads every vendor's runtime, each with its own compiler. A GPU's runtime needs
  * one of these nodes, so without them the search could find nothing better than the CPU device. */
@@ -15,7 +23,7 @@ static bool has_gpu_node(void)
 const kiln_driver_row kiln_drivers[KILN_DRIVER_COUNT] = {
     [KILN_DRIVER_CUDA] = {"cuda", KILN_FAMILY_NVIDIA, NULL, NULL},
     [KILN_DRIVER_HSA] = {"hsa", KILN_FAMILY_AMD, NULL, NULL},
-    [KILN_DRIVER_OPENCL] = {"opencl", KILN_FAMILY_SPIRV, NULL, has_gpu_node},
+    [KILN_DRIVER_OPENCL] = {"opencl", KILN_FAMILY_SPIRV, OPENCL_DRIVER, has_gpu_node},
     [KILN_DRIVER_CPU] = {"cpu", KILN_FAMILY_CPU, &kiln_cpu_driver, NULL},
 };
 

@@ -1,0 +1,11 @@
+if HAVE_OPENCL
+lib_libkiln_la_SOURCES += \
+	lib/opencl/devices.c \
+	lib/opencl/driver.c \
+	lib/opencl/errors.c \
+	lib/opencl/launch.c \
+	lib/opencl/loader.c \
+	lib/opencl/memory.c \
+	lib/opencl/opencl.h \
+	lib/opencl/programs.c
+endif

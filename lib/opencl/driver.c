@@ -1,0 +1,126 @@
+/* The OpenCL driver's streams and commands. A stream is a command queue, and a watched command
+ * keeps its event, whose callback reports it. */
+#include "lib/opencl/opencl.h"
+
+#include <stdlib.h>
+
+static kiln_status open_stream(kiln_device *device, bool out_of_order, void **stream)
+{
+    const kiln_opencl_device *state = kiln_opencl_state(device);
+    /* Commands wait only for ones already submitted, so running them in order is safe too. */
+    cl_command_queue_properties properties =
+        out_of_order && state->has_out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0;
+    cl_int code;
+    cl_command_queue queue =
+        kiln_cl.clCreateCommandQueue(state->context, state->id, properties, &code);
+    if (!queue)
+        return kiln_opencl_fail(code, "cannot create a queue on %s", kiln_device_name(device));
+    *stream = queue;
+    return KILN_OK;
+}
+
+static void close_stream(kiln_device *device, void *stream)
+{
+    (void)device;
+    kiln_cl.clReleaseCommandQueue(stream);
+}
+
+static kiln_status mark(const kiln_opencl_order *order)
+{
+    cl_int code = kiln_cl.clEnqueueMarkerWithWaitList(order->queue, order->wait_count, order->waits,
+                                                      order->event);
+    if (code != CL_SUCCESS)
+        return kiln_opencl_fail(code, "cannot wait for %s", kiln_device_name(order->device));
+    return KILN_OK;
+}
+
+static kiln_status enqueue(const kiln_opencl_order *order, const kiln_command *command)
+{
+    switch (command->kind) {
+    case KILN_COMMAND_COPY:
+        return kiln_opencl_copy(order, command->copy.to, command->copy.from, command->copy.bytes);
+    case KILN_COMMAND_FILL:
+        return kiln_opencl_fill(order, command);
+    case KILN_COMMAND_LAUNCH:
+        return kiln_opencl_launch(order, command);
+    case KILN_COMMAND_MARKER:
+        break;
+    }
+    return mark(order);
+}
+
+static kiln_status enqueue_after(kiln_opencl_order order, const kiln_command *command)
+{
+    if (!command->after_count)
+        return enqueue(&order, command);
+    cl_event *waits = (cl_event *)calloc(command->after_count, sizeof(cl_event));
+    if (!waits)
+        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "no memory to wait for %zu events",
+                         command->after_count);
+    for (size_t i = 0; i < command->after_count; i++)
+        waits[i] = command->after[i]->native;
+    order.waits = waits;
+    order.wait_count = command->after_count;
+    kiln_status status = enqueue(&order, command);
+    free((void *)waits);
+    return status;
+}
+
+static void CL_CALLBACK report(cl_event event, cl_int code, void *data)
+{
+    (void)event;
+    kiln_command *command = data;
+    kiln_status status = KILN_OK;
+    if (code < 0 && command->kind == KILN_COMMAND_LAUNCH)
+        status = kiln_opencl_fail(code, "kernel '%s' failed on the OpenCL device",
+                                  command->launch.program->info->name);
+    else if (code < 0)
+        status = kiln_opencl_fail(code, "a command failed on the OpenCL device");
+    kiln_command_done(command, status);
+}
+
+static kiln_status submit(kiln_device *device, void *stream, kiln_command *command)
+{
+    cl_event event = NULL;
+    kiln_opencl_order order = {
+        .device = device, .queue = stream, .event = command->watched ? &event : NULL};
+    KILN_TRY(enqueue_after(order, command));
+    command->native = event;
+    cl_int code = kiln_cl.clFlush(stream);
+    if (code == CL_SUCCESS && command->watched)
+        code = kiln_cl.clSetEventCallback(event, CL_COMPLETE, report, command);
+    if (code == CL_SUCCESS)
+        return KILN_OK;
+
+    /* The command may run all the same, and no callback will tell, so see it to its end. */
+    code = kiln_cl.clFinish(stream);
+    if (command->watched)
+        report(event, code, command);
+    else if (code != CL_SUCCESS)
+        return kiln_opencl_fail(code, "cannot start a command on %s", kiln_device_name(device));
+    return KILN_OK;
+}
+
+static void retire(kiln_device *device, kiln_command *command)
+{
+    (void)device;
+    if (command->native)
+        kiln_cl.clReleaseEvent(command->native);
+}
+
+const kiln_driver kiln_opencl_driver = {
+    .name = "opencl",
+    .waits_natively = true,
+    .discover = kiln_opencl_discover,
+    .open = kiln_opencl_open,
+    .close = kiln_opencl_close,
+    .open_stream = open_stream,
+    .close_stream = close_stream,
+    .allocate = kiln_opencl_allocate,
+    .deallocate = kiln_opencl_deallocate,
+    .specialise = kiln_opencl_specialise,
+    .load = kiln_opencl_load,
+    .unload = kiln_opencl_unload,
+    .submit = submit,
+    .retire = retire,
+};

@@ -1,0 +1,146 @@
+/* What the files of the OpenCL driver share. */
+#ifndef KILN_LIB_OPENCL_OPENCL_H
+#define KILN_LIB_OPENCL_OPENCL_H
+
+#include "common/error.h"
+#include "lib/driver.h"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl_ext.h>
+#include <pthread.h>
+
+/* ---- loader.c */
+
+#define KILN_OPENCL_SYMBOLS(X)                  \
+    X(clBuildProgram)                           \
+    X(clCreateCommandQueue)                     \
+    X(clCreateContext)                          \
+    X(clCreateKernel)                           \
+    X(clCreateProgramWithIL)                    \
+    X(clEnqueueMarkerWithWaitList)              \
+    X(clEnqueueNDRangeKernel)                   \
+    X(clEnqueueSVMMemFill)                      \
+    X(clEnqueueSVMMemcpy)                       \
+    X(clFinish)                                 \
+    X(clFlush)                                  \
+    X(clGetDeviceIDs)                           \
+    X(clGetDeviceInfo)                          \
+    X(clGetExtensionFunctionAddressForPlatform) \
+    X(clGetKernelInfo)                          \
+    X(clGetKernelWorkGroupInfo)                 \
+    X(clGetPlatformIDs)                         \
+    X(clGetPlatformInfo)                        \
+    X(clGetProgramBuildInfo)                    \
+    X(clReleaseCommandQueue)                    \
+    X(clReleaseContext)                         \
+    X(clReleaseEvent)                           \
+    X(clReleaseKernel)                          \
+    X(clReleaseProgram)                         \
+    X(clSVMAlloc)                               \
+    X(clSVMFree)                                \
+    X(clSetEventCallback)                       \
+    X(clSetKernelArg)                           \
+    X(clSetKernelArgSVMPointer)                 \
+    X(clSetKernelExecInfo)                      \
+    X(clWaitForEvents)
+
+#define KILN_OPENCL_FIELD(name) __typeof__(name) *(name);
+typedef struct {
+    KILN_OPENCL_SYMBOLS(KILN_OPENCL_FIELD)
+} kiln_opencl_api;
+
+/* Constant once kiln_opencl_bind has succeeded. */
+extern kiln_opencl_api kiln_cl;
+kiln_status kiln_opencl_bind(void);
+
+/* ---- errors.c */
+
+/* Sets the message "WHAT: MEANING (CL_NAME)", and gives the status that suits the code. */
+__attribute__((format(printf, 2, 3))) kiln_status kiln_opencl_fail(cl_int code, const char *what,
+                                                                   ...);
+
+/* ---- devices.c */
+
+/* Intel's unified shared memory, which the loader does not export. */
+#define KILN_OPENCL_USM_SYMBOLS(X)   \
+    X(clDeviceMemAllocINTEL)         \
+    X(clEnqueueMemFillINTEL)         \
+    X(clEnqueueMemcpyINTEL)          \
+    X(clHostMemAllocINTEL)           \
+    X(clMemBlockingFreeINTEL)        \
+    X(clSetKernelArgMemPointerINTEL) \
+    X(clSharedMemAllocINTEL)
+
+/* With SVM, a kernel must be told of every allocation that it might reach through memory. */
+typedef struct {
+    pthread_mutex_t lock;
+    void **bases;
+    size_t count, capacity;
+} kiln_opencl_allocations;
+
+typedef struct {
+    cl_platform_id platform;
+    cl_device_id id;
+    cl_context context; /* once opened */
+    __typeof__(clCreateProgramWithIL) *create_program;
+
+    bool takes_spirv_1_4, rounds_division, has_generic_pointers, has_long_atomics;
+    bool has_out_of_order;
+
+    bool has_usm; /* or else SVM */
+    bool has_host_memory, has_shared_memory;
+    KILN_OPENCL_USM_SYMBOLS(KILN_OPENCL_FIELD)
+    kiln_opencl_allocations svm;
+} kiln_opencl_device;
+
+static inline kiln_opencl_device *kiln_opencl_state(const kiln_device *device)
+{
+    return kiln_device_get_info(device)->state;
+}
+
+kiln_status kiln_opencl_discover(kiln_context *context);
+kiln_status kiln_opencl_open(kiln_device *device);
+void kiln_opencl_close(kiln_device *device);
+
+/* Where a command goes, what it waits for, and where its event is wanted, if at all. */
+typedef struct {
+    kiln_device *device;
+    cl_command_queue queue;
+    cl_uint wait_count;
+    const cl_event *waits; /* NULL if there are none */
+    cl_event *event;
+} kiln_opencl_order;
+
+/* ---- memory.c */
+
+kiln_status kiln_opencl_allocate(kiln_allocation *allocation);
+void kiln_opencl_deallocate(const kiln_allocation *allocation);
+kiln_status kiln_opencl_copy(const kiln_opencl_order *order, void *to, const void *from,
+                             size_t bytes);
+kiln_status kiln_opencl_fill(const kiln_opencl_order *order, const kiln_command *command);
+cl_int kiln_opencl_set_pointer(const kiln_opencl_device *device, cl_kernel kernel, cl_uint index,
+                               const void *pointer);
+/* Lets the kernel's next launch follow pointers that it finds in memory. */
+cl_int kiln_opencl_allow_indirect(kiln_opencl_device *device, cl_kernel kernel);
+
+/* ---- programs.c */
+
+typedef struct {
+    cl_program program;
+    cl_kernel kernel;
+    pthread_mutex_t lock; /* the kernel holds its arguments, from the first set to the enqueue */
+    bool indirect;        /* makes pointers from what it reads */
+    bool padded;          /* compiled with KILN_VARIANT_PADDED_RANGE */
+} kiln_opencl_program;
+
+kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program);
+void kiln_opencl_unload(kiln_device *device, kiln_program *program);
+
+/* ---- launch.c */
+
+void kiln_opencl_specialise(const kiln_device *device, const kiln_kernel_info *info,
+                            const kiln_grid *grid, kiln_variant *variant);
+kiln_status kiln_opencl_launch(const kiln_opencl_order *order, const kiln_command *command);
+
+#endif

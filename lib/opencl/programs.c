@@ -1,0 +1,127 @@
+/* Hands SPIR-V to a device's own compiler, after checking that the device has what it needs. */
+#include "lib/opencl/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* SPIR-V's numbers. An instruction's first word holds its length above its opcode. */
+enum { HEADER_WORDS = 5, OP_CAPABILITY = 17, OP_CONVERT_U_TO_PTR = 120 };
+enum { CAPABILITY_FLOAT64 = 10, CAPABILITY_INT64_ATOMICS = 12, CAPABILITY_GENERIC_POINTER = 38 };
+
+static const char *missing_feature(const kiln_device *device, uint32_t capability)
+{
+    const kiln_opencl_device *state = kiln_opencl_state(device);
+    if (capability == CAPABILITY_FLOAT64 && !kiln_device_get_info(device)->has_double)
+        return "double";
+    if (capability == CAPABILITY_INT64_ATOMICS && !state->has_long_atomics)
+        return "64-bit atomics";
+    if (capability == CAPABILITY_GENERIC_POINTER && !state->has_generic_pointers)
+        return "generic pointers (ones that may point to more than one kind of memory)";
+    return NULL;
+}
+
+static kiln_status inspect(const kiln_device *device, const kiln_program *program, bool *indirect)
+{
+    const char *code = program->code.data;
+    uint32_t words[2];
+    for (size_t at = HEADER_WORDS * sizeof *words; at + sizeof words <= program->code.size;) {
+        memcpy(words, code + at, sizeof words);
+        uint16_t opcode = words[0];
+        uint16_t length = words[0] >> 16;
+        const char *missing = opcode == OP_CAPABILITY ? missing_feature(device, words[1]) : NULL;
+        if (missing)
+            return kiln_fail(KILN_ERROR_COMPILE, "kernel '%s' uses %s, which %s does not have",
+                             program->info->name, missing, kiln_device_name(device));
+        *indirect |= opcode == OP_CONVERT_U_TO_PTR;
+        at += (length ? length : 1) * sizeof *words;
+    }
+    return KILN_OK;
+}
+
+static void append_build_log(const kiln_opencl_device *device, cl_program program)
+{
+    size_t bytes = 0;
+    kiln_cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (log)
+        kiln_cl.clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    if (log && *log)
+        kiln_error_set("%s\n%s", kiln_error_message(), log);
+    free(log);
+}
+
+static cl_int build(const kiln_opencl_device *device, const kiln_program *program,
+                    kiln_opencl_program *built)
+{
+    cl_int code;
+    built->program =
+        device->create_program(device->context, program->code.data, program->code.size, &code);
+    if (!built->program)
+        return code;
+    const char *options = device->rounds_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+    code = kiln_cl.clBuildProgram(built->program, 1, &device->id, options, NULL, NULL);
+    if (code == CL_SUCCESS)
+        built->kernel = kiln_cl.clCreateKernel(built->program, program->entry->symbol, &code);
+    return code;
+}
+
+static cl_int read_properties(const kiln_opencl_device *device, kiln_program *program,
+                              kiln_opencl_program *built)
+{
+    size_t group_size;
+    cl_uint extra_args;
+    cl_int code = kiln_cl.clGetKernelWorkGroupInfo(
+        built->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof group_size, &group_size, NULL);
+    if (code == CL_SUCCESS)
+        code = kiln_cl.clGetKernelInfo(built->kernel, CL_KERNEL_NUM_ARGS, sizeof extra_args,
+                                       &extra_args, NULL);
+    if (code != CL_SUCCESS)
+        return code;
+    if (group_size < program->max_group_size)
+        program->max_group_size = group_size;
+    for (uint32_t i = 0; i < program->info->param_count; i++)
+        extra_args -= program->info->params[i].bytes != 0;
+    built->padded = extra_args;
+    return CL_SUCCESS;
+}
+
+static void release(kiln_opencl_program *built)
+{
+    if (built->kernel)
+        kiln_cl.clReleaseKernel(built->kernel);
+    if (built->program)
+        kiln_cl.clReleaseProgram(built->program);
+    free(built);
+}
+
+kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program)
+{
+    bool indirect = false;
+    KILN_TRY(inspect(device, program, &indirect));
+    kiln_opencl_program *built = malloc(sizeof *built);
+    if (!built)
+        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "no memory to load kernel '%s'",
+                         program->info->name);
+    *built = (kiln_opencl_program){.lock = PTHREAD_MUTEX_INITIALIZER, .indirect = indirect};
+
+    const kiln_opencl_device *state = kiln_opencl_state(device);
+    cl_int code = build(state, program, built);
+    if (code == CL_SUCCESS)
+        code = read_properties(state, program, built);
+    if (code == CL_SUCCESS) {
+        program->state = built;
+        return KILN_OK;
+    }
+    kiln_status status = kiln_opencl_fail(code, "cannot build kernel '%s' for %s",
+                                          program->info->name, kiln_device_name(device));
+    if (built->program)
+        append_build_log(state, built->program);
+    release(built);
+    return status == KILN_ERROR_INVALID_ARGUMENT ? KILN_ERROR_COMPILE : status;
+}
+
+void kiln_opencl_unload(kiln_device *device, kiln_program *program)
+{
+    (void)device;
+    release(program->state);
+}
