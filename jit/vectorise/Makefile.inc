@@ -1,0 +1,13 @@
+jit_libjit_a_SOURCES += \
+	jit/vectorise/vectorise.h \
+	jit/vectorise/control.c \
+	jit/vectorise/cost.c \
+	jit/vectorise/emit.c jit/vectorise/emit.h \
+	jit/vectorise/flow.c jit/vectorise/flow.h \
+	jit/vectorise/lanes.c \
+	jit/vectorise/linear.c \
+	jit/vectorise/memory.c \
+	jit/vectorise/rules.c jit/vectorise/rules.h \
+	jit/vectorise/shapes.c jit/vectorise/shapes.h \
+	jit/vectorise/shim.cpp jit/vectorise/shim.h \
+	jit/vectorise/widen.c

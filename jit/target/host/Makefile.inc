@@ -1,0 +1,24 @@
+jit_libjit_a_SOURCES += \
+	jit/target/host/host.h \
+	jit/target/host/atomics.c \
+	jit/target/host/barriers.c \
+	jit/target/host/copies.c \
+	jit/target/host/frame.c \
+	jit/target/host/ids.c \
+	jit/target/host/link.c \
+	jit/target/host/loops.c \
+	jit/target/host/machine.c \
+	jit/target/host/math.c \
+	jit/target/host/private.c \
+	jit/target/host/regions.c \
+	jit/target/host/sleef.c \
+	jit/target/host/target.c
+
+# Device code, which math.c embeds.
+HOST_MATH = jit/target/host/library/math.bc
+EXTRA_DIST += $(HOST_MATH:.bc=.c)
+CLEANFILES += $(HOST_MATH)
+jit/target/host/j-math.$(OBJEXT): $(HOST_MATH)
+$(HOST_MATH): $(HOST_MATH:.bc=.c)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CLANG) -std=c11 -O1 -fPIC -ffp-contract=off -fno-builtin \
+		-fno-math-errno $(WARNINGS) -c -emit-llvm $(srcdir)/$(HOST_MATH:.bc=.c) -o $@

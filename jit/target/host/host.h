@@ -1,0 +1,125 @@
+/* The host target. A kernel is cut at its barriers into regions, each region is vectorised, and
+ * one function loops over groups, regions and vectors. target.c lists the steps in order. */
+#ifndef KILN_JIT_TARGET_HOST_HOST_H
+#define KILN_JIT_TARGET_HOST_HOST_H
+
+#include "jit/ir/builtins.h"
+#include "jit/ir/ir.h"
+#include "jit/vectorise/vectorise.h"
+
+/* The frame: the parameters of every function that runs work-items. */
+typedef enum {
+    KILN_FRAME_RANGE,
+    KILN_FRAME_ARGS,
+    KILN_FRAME_LOCAL,
+    KILN_FRAME_PRIVATE,      /* a block of private memory */
+    KILN_FRAME_UNIFORMS_IN,  /* what the whole group kept across the last barrier */
+    KILN_FRAME_UNIFORMS_OUT, /* and what it keeps across the next */
+    KILN_FRAME_BLOCK_ITEMS,  /* how many work-items share a private block */
+    KILN_FRAME_BLOCK_START,  /* the local id of the first of them */
+    KILN_FRAME_ROW_END,      /* the local id in dimension 0 at which the group ends */
+    KILN_FRAME_GROUP_ID,
+    KILN_FRAME_LOCAL_ID = KILN_FRAME_GROUP_ID + 3,
+    KILN_FRAME_COUNT = KILN_FRAME_LOCAL_ID + 3,
+} kiln_frame_param;
+
+/* A value that lives across a barrier. */
+typedef struct {
+    LLVMValueRef variable; /* the alloca that its definition and uses go through */
+    LLVMBasicBlockRef defined_in;
+    LLVMTypeRef stored_as;
+    bool uniform;    /* it has one slot among the uniforms, not one in each item's private memory */
+    uint64_t offset; /* of that slot */
+    bool has_stride;
+    int64_t stride; /* how it probably differs from lane to lane */
+} kiln_kept_value;
+
+/* What runs from the kernel's start, or from one barrier, up to the next barriers. Its functions
+ * return the number of the region to run next, or KILN_FINISHED. */
+typedef struct {
+    LLVMBasicBlockRef start;
+    GPtrArray *live;                 /* the kept values it starts with */
+    GPtrArray *saves;                /* the uniform ones that it may change */
+    GArray *exits;                   /* the numbers it can return, as unsigned */
+    LLVMValueRef function, fallback; /* the second runs if the first bails out */
+    unsigned width, fallback_width;
+} kiln_region;
+
+/* No barrier leads back to region 0, so its number is free. */
+enum { KILN_FINISHED = 0 };
+
+typedef struct {
+    kiln_unit *unit;
+    LLVMTargetDataRef layout;
+    LLVMTypeRef i8, i32, i64, pointer;
+    kiln_vector_isa isa;
+    uint32_t local_size[3]; /* zeros unless it is fixed, and the kernel can tell */
+
+    LLVMValueRef item; /* the kernel with the frame as its parameters */
+    uint64_t arg_bytes, local_bytes, uniform_bytes;
+    uint64_t private_bytes; /* for each work-item */
+    unsigned private_align, uniform_align;
+
+    GPtrArray *kept;
+    kiln_region *regions;
+    unsigned region_count;
+    /* Items may stop at different barriers, or finish early, so each notes its next region. */
+    bool items_part;
+    uint64_t next_region_offset;
+    unsigned block_items;
+} kiln_host_kernel;
+
+static inline LLVMValueRef kiln_host_int(const kiln_host_kernel *k, uint64_t number)
+{
+    return LLVMConstInt(k->i64, number, false);
+}
+
+/* machine.c */
+kiln_status kiln_host_create_machine(kiln_unit *unit);
+bool kiln_host_fuses(const kiln_unit *unit);
+kiln_vector_isa kiln_host_isa(const kiln_unit *unit);
+
+/* copies.c, atomics.c */
+void kiln_host_expand_copies(kiln_host_kernel *k, LLVMValueRef function);
+void kiln_host_narrow_scopes(kiln_host_kernel *k);
+void kiln_host_unlock_atomics(LLVMValueRef function);
+
+/* frame.c */
+LLVMValueRef kiln_host_add_function(const kiln_host_kernel *k, const char *name);
+/* A parameter of the function that the builder is in. */
+LLVMValueRef kiln_host_frame(const kiln_host_kernel *k, kiln_frame_param param);
+LLVMValueRef kiln_host_offset(const kiln_host_kernel *k, LLVMValueRef base, uint64_t bytes);
+void kiln_host_mark_invariant(LLVMValueRef load);
+bool kiln_host_is_invariant(LLVMValueRef value);
+void kiln_host_enter_frame(kiln_host_kernel *k, LLVMValueRef kernel);
+
+/* private.c */
+void kiln_host_place_private(kiln_host_kernel *k);
+uint64_t kiln_host_reserve_private(kiln_host_kernel *k, uint64_t bytes, unsigned align);
+/* This item's part of a reservation in which every item has `bytes` in a row. */
+LLVMValueRef kiln_host_private_address(const kiln_host_kernel *k, LLVMValueRef offset,
+                                       uint64_t bytes);
+/* The instructions that compute addresses from root, root first, and all that use them otherwise.
+ */
+void kiln_host_trace_pointer(LLVMValueRef root, GPtrArray *addresses, GPtrArray *users);
+
+/* barriers.c, regions.c */
+kiln_status kiln_host_find_regions(kiln_host_kernel *k);
+void kiln_host_extract_region(kiln_host_kernel *k, unsigned number);
+void kiln_host_guard_row_end(const kiln_host_kernel *k, const kiln_region *region);
+
+/* ids.c */
+LLVMValueRef kiln_host_item(const kiln_host_kernel *k);
+LLVMValueRef kiln_host_range_size(const kiln_host_kernel *k, LLVMValueRef range, kiln_builtin which,
+                                  unsigned dimension);
+void kiln_host_lower_ids(const kiln_host_kernel *k, LLVMValueRef function);
+
+/* loops.c */
+LLVMValueRef kiln_host_build_loops(const kiln_host_kernel *k, const char *name);
+
+/* math.c, sleef.c, link.c */
+kiln_status kiln_host_inline_math(kiln_unit *unit);
+void kiln_host_call_sleef(kiln_unit *unit);
+kiln_status kiln_host_link(kiln_unit *unit, kiln_bytes *code);
+
+#endif

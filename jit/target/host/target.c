@@ -1,0 +1,243 @@
+/* The steps that turn kernels into code for the CPU. */
+#include "jit/target/target.h"
+#include "jit/ir/kernel.h"
+#include "jit/target/emit.h"
+#include "jit/target/host/host.h"
+
+#include <inttypes.h>
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+enum { MAX_PRIVATE_BYTES = 1 << 20 };
+/* Interleaving stops before the private memory of one vector outgrows the first cache. */
+enum { CACHED_PRIVATE_BYTES = 16 << 10 };
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+
+/* For one work-item. Nothing here may make vectors or library calls, or widen an index: a gather
+ * with 32-bit indices is twice as fast. */
+static const char scalar_passes[] =
+    "function(sroa,early-cse,scalarizer<load-store>," COMBINE ",simplifycfg,"
+    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg," COMBINE ","
+    "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,sroa,gvn<no-pre>,"
+    "scalarizer<load-store>," COMBINE ",dse,loop-mssa(licm),adce,simplifycfg)";
+
+static const char region_passes[] =
+    "sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm),early-cse,adce";
+
+static const char final_passes[] =
+    "function(sroa,early-cse,adce,simplifycfg),always-inline,globaldce,ipsccp,deadargelim,"
+    "cgscc(function-attrs),function(sroa,early-cse," COMBINE ",simplifycfg,"
+    "loop-mssa(licm,simple-loop-unswitch),loop(indvars,loop-deletion),early-cse<memssa>," COMBINE
+    ",loop-mssa(licm),adce,simplifycfg)";
+
+static bool sees_group(const kiln_host_kernel *k)
+{
+    KILN_EACH_INSTRUCTION_IN (instruction, k->item) {
+        kiln_builtin builtin = kiln_builtin_called(instruction);
+        if (builtin && builtin != KILN_BUILTIN_GLOBAL_ID && builtin != KILN_BUILTIN_GLOBAL_SIZE)
+            return true;
+    }
+    return LLVMGetFirstUse(LLVMGetParam(k->item, KILN_FRAME_LOCAL));
+}
+
+static kiln_vector_options options_for(const kiln_host_kernel *k, const kiln_region *region,
+                                       unsigned width, bool optimistic)
+{
+    return (kiln_vector_options){.isa = k->isa,
+                                 .width = width,
+                                 .optimistic = optimistic,
+                                 .private_memory =
+                                     LLVMGetParam(region->function, KILN_FRAME_PRIVATE),
+                                 .private_is_scratch = k->region_count == 1};
+}
+
+/* A register's worth of 32-bit lanes, unless rows are known to be shorter. */
+static unsigned narrow_width(const kiln_host_kernel *k)
+{
+    unsigned width = k->isa.register_bytes / 4;
+    while (k->local_size[0] && width / 2 >= k->local_size[0])
+        width /= 2;
+    return width;
+}
+
+static unsigned choose_width(const kiln_host_kernel *k, const kiln_region *region)
+{
+    unsigned narrow = narrow_width(k), row = k->local_size[0];
+    kiln_vector_options options = options_for(k, region, narrow, true);
+    if (k->unit->variant.vector_width == 1 || !kiln_vectorise_possible(region->function, &options))
+        return 1;
+    if (k->unit->variant.vector_width || narrow == 1)
+        return MAX(k->unit->variant.vector_width, 1);
+    unsigned width = kiln_vectorise_width(region->function, &options);
+    while (width > narrow &&
+           (row % width > row / 8 || width * k->private_bytes > CACHED_PRIVATE_BYTES))
+        width /= 2;
+    return width;
+}
+
+static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
+{
+    KILN_TRY(kiln_unit_run_on(k->unit, region->function, region_passes));
+    KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
+    region->width = choose_width(k, region);
+    k->block_items = MAX(k->block_items, region->width);
+    if (region->width == 1)
+        return KILN_OK;
+    if (!k->local_size[0] || k->local_size[0] % region->width) {
+        kiln_host_guard_row_end(k, region);
+        KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
+    }
+
+    bool may_bail_out;
+    kiln_vector_options options = options_for(k, region, region->width, true);
+    LLVMValueRef wide = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
+    if (may_bail_out) {
+        region->fallback_width = MIN(region->width, narrow_width(k));
+        options = options_for(k, region, region->fallback_width, false);
+        region->fallback = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
+    }
+    LLVMDeleteFunction(region->function);
+    region->function = wide;
+    return KILN_OK;
+}
+
+static kiln_status check_private_memory(const kiln_host_kernel *k, const char *name)
+{
+    if (k->private_bytes > MAX_PRIVATE_BYTES)
+        return kiln_fail(
+            KILN_ERROR_COMPILE,
+            "%s: kernel '%s' needs %s%" PRIu64 " bytes of private memory for each "
+            "work-item, and the limit on %s is %d; move its large arrays to device memory",
+            k->unit->name, name, k->private_bytes >= UINT32_MAX ? "over " : "", k->private_bytes,
+            kiln_arch_print(&k->unit->arch).text, MAX_PRIVATE_BYTES);
+    if (k->private_align > KILN_BLOCK_ALIGN)
+        return kiln_fail(KILN_ERROR_COMPILE,
+                         "%s: kernel '%s' aligns a variable to %u bytes, and the limit on %s is %d",
+                         k->unit->name, name, k->private_align,
+                         kiln_arch_print(&k->unit->arch).text, KILN_BLOCK_ALIGN);
+    return KILN_OK;
+}
+
+static bool has_loop(LLVMValueRef function)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    KILN_EACH_BLOCK (block, function) {
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+        g_hash_table_add(seen, block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
+            if (g_hash_table_contains(seen, LLVMGetSuccessor(branch, i)))
+                return true;
+    }
+    return false;
+}
+
+/* Streams like long rows. A kernel with loops tends to share what it reads with its neighbours in
+ * every dimension, and its items may take unequal times. */
+static void suggest_tile(bool loops, kiln_entry *entry)
+{
+    entry->tile[0] = loops ? 128 : 2048;
+    entry->tile[1] = loops ? 8 : 2;
+    entry->tile[2] = 1;
+}
+
+static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_entry *entry)
+{
+    uint32_t local_size[3];
+    if (!kiln_kernel_required_local(kernel, local_size))
+        memcpy(local_size, k->unit->variant.local_size, sizeof local_size);
+    kiln_host_enter_frame(k, kernel);
+    if (sees_group(k))
+        memcpy(k->local_size, local_size, sizeof local_size);
+    suggest_tile(has_loop(k->item), entry);
+    kiln_host_expand_copies(k, k->item);
+    kiln_host_narrow_scopes(k);
+    kiln_host_place_private(k);
+    KILN_TRY(kiln_host_find_regions(k));
+    KILN_TRY(check_private_memory(k, entry->name));
+    k->private_bytes =
+        (k->private_bytes + k->private_align - 1) / k->private_align * k->private_align;
+
+    for (unsigned i = 0; i < k->region_count; i++) {
+        kiln_region *region = &k->regions[i];
+        kiln_host_extract_region(k, i);
+        KILN_TRY(vectorise(k, region));
+        LLVMValueRef functions[] = {region->function, region->fallback};
+        for (size_t j = 0; j < G_N_ELEMENTS(functions) && functions[j]; j++) {
+            kiln_host_lower_ids(k, functions[j]);
+            kiln_host_unlock_atomics(functions[j]);
+        }
+    }
+    LLVMDeleteFunction(k->item);
+
+    /* A prefix keeps a kernel's name apart from the libraries'. */
+    g_autofree char *symbol = g_strcanon(g_strconcat("kernel_", entry->name, NULL),
+                                         G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    entry->symbol = g_strdup(kiln_ir_name(kiln_host_build_loops(k, symbol)));
+    entry->local_bytes = k->local_bytes;
+    entry->private_bytes = k->private_bytes * k->block_items;
+    entry->vector_width = k->block_items;
+    return KILN_OK;
+}
+
+static kiln_status compile_kernel(kiln_unit *unit, LLVMValueRef kernel, kiln_entry *entry)
+{
+    kiln_host_kernel k = {.unit = unit,
+                          .layout = LLVMGetModuleDataLayout(unit->module),
+                          .i8 = LLVMInt8TypeInContext(unit->context),
+                          .i32 = LLVMInt32TypeInContext(unit->context),
+                          .i64 = LLVMInt64TypeInContext(unit->context),
+                          .pointer = LLVMPointerTypeInContext(unit->context, KILN_SPACE_GENERIC),
+                          .isa = kiln_host_isa(unit),
+                          .private_align = 1,
+                          .uniform_align = 1,
+                          .kept = g_ptr_array_new_with_free_func(g_free)};
+    kiln_status status = build_kernel(&k, kernel, entry);
+    for (unsigned i = 0; i < k.region_count; i++) {
+        g_ptr_array_unref(k.regions[i].live);
+        g_ptr_array_unref(k.regions[i].saves);
+        g_array_unref(k.regions[i].exits);
+    }
+    g_free(k.regions);
+    g_ptr_array_unref(k.kept);
+    return status;
+}
+
+static kiln_status optimise_items(kiln_unit *unit)
+{
+    LLVMStripModuleDebugInfo(unit->module);
+    KILN_TRY(kiln_host_inline_math(unit));
+    /* Each copy of a barrier would start a region of its own. */
+    LLVMValueRef barrier =
+        LLVMGetNamedFunction(unit->module, kiln_builtin_name(KILN_BUILTIN_BARRIER));
+    if (barrier)
+        kiln_ir_add_attribute(barrier, LLVMAttributeFunctionIndex, "noduplicate", 0);
+    KILN_TRY(kiln_unit_run(unit, scalar_passes));
+    return kiln_unit_checkpoint(unit, "scalar");
+}
+
+static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
+{
+    unsigned width = unit->variant.vector_width;
+    if (width > 64 || width & (width - 1))
+        return kiln_fail(KILN_ERROR_INVALID_ARGUMENT,
+                         "the vector width is %u, and must be a power of two from 1 to 64", width);
+    kiln_target_adopt_module(unit);
+    KILN_TRY(optimise_items(unit));
+
+    kiln_entry *entry = binary->entries;
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (kiln_is_kernel(function))
+            KILN_TRY(compile_kernel(unit, function, entry++));
+    kiln_host_call_sleef(unit);
+    KILN_TRY(kiln_unit_checkpoint(unit, "vectorised"));
+    KILN_TRY(kiln_unit_run(unit, final_passes));
+    KILN_TRY(kiln_unit_checkpoint(unit, "final"));
+    return kiln_host_link(unit, &binary->code);
+}
+
+const kiln_target kiln_target_host = {
+    .create_machine = kiln_host_create_machine,
+    .fuses = kiln_host_fuses,
+    .compile = compile,
+};

@@ -1,0 +1,118 @@
+#include "jit/vectorise/shim.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+using namespace llvm;
+
+/* For each loop, its own blocks and its inner loops' headers, in reverse postorder. */
+using Members = DenseMap<const Loop *, SmallVector<BasicBlock *>>;
+
+static LLVMBasicBlockRef *flatten(const LoopInfo &loops, const Members &members, const Loop *loop,
+                                  LLVMBasicBlockRef *out)
+{
+    for (BasicBlock *block : members.at(loop)) {
+        const Loop *inner = loops.getLoopFor(block);
+        if (inner == loop)
+            *out++ = wrap(block);
+        else
+            out = flatten(loops, members, inner, out);
+    }
+    return out;
+}
+
+unsigned kiln_shim_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *order)
+{
+    auto *body = unwrap<Function>(function);
+    const DominatorTree dominators(*body);
+    const LoopInfo loops(dominators);
+    Members members;
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(body)) {
+        const Loop *loop = loops.getLoopFor(block);
+        members[loop].push_back(block);
+        if (loops.isLoopHeader(block))
+            members[loop->getParentLoop()].push_back(block);
+    }
+    return flatten(loops, members, nullptr, order) - order;
+}
+
+void kiln_shim_repair_ssa(LLVMValueRef function)
+{
+    auto *body = unwrap<Function>(function);
+    const DominatorTree dominators(*body);
+    SSAUpdater updater;
+    for (BasicBlock &block : *body)
+        for (Instruction &definition : block) {
+            bool started = false;
+            for (Use &use : make_early_inc_range(definition.uses())) {
+                if (dominators.dominates(&block, cast<Instruction>(use.getUser())->getParent()) ||
+                    dominators.dominates(&definition, use))
+                    continue;
+                if (!std::exchange(started, true)) {
+                    updater.Initialize(definition.getType(), "");
+                    updater.AddAvailableValue(&block, &definition);
+                }
+                updater.RewriteUseAfterInsertions(use);
+            }
+        }
+}
+
+LLVMBasicBlockRef kiln_shim_split_before(LLVMValueRef instruction)
+{
+    auto *first = unwrap<Instruction>(instruction);
+    return wrap(first->getParent()->splitBasicBlock(first));
+}
+
+LLVMValueRef kiln_shim_demote(LLVMValueRef instruction)
+{
+    return wrap(DemoteRegToStack(*unwrap<Instruction>(instruction)));
+}
+
+void kiln_shim_expand_constant_users(LLVMValueRef global, LLVMValueRef function)
+{
+    convertUsersOfConstantsToInstructions(unwrap<Constant>(global), unwrap<Function>(function));
+}
+
+void kiln_shim_lower_atomic(LLVMValueRef instruction)
+{
+    if (auto *update = dyn_cast<AtomicRMWInst>(unwrap(instruction)))
+        lowerAtomicRMWInst(update);
+    else
+        lowerAtomicCmpXchgInst(unwrap<AtomicCmpXchgInst>(instruction));
+}
+
+void kiln_shim_drop_metadata(LLVMValueRef instruction)
+{
+    unwrap<Instruction>(instruction)->dropUnknownNonDebugMetadata();
+}
+
+bool kiln_shim_has_effects(LLVMValueRef instruction)
+{
+    return unwrap<Instruction>(instruction)->mayHaveSideEffects();
+}
+
+bool kiln_shim_is_lanewise(LLVMValueRef call)
+{
+    const Intrinsic::ID id = unwrap<CallInst>(call)->getIntrinsicID();
+    return isTriviallyScalarizable(id, nullptr);
+}
+
+bool kiln_shim_stays_scalar(LLVMValueRef call, unsigned argument)
+{
+    const Intrinsic::ID id = unwrap<CallInst>(call)->getIntrinsicID();
+    return isVectorIntrinsicWithScalarOpAtArg(id, argument, nullptr);
+}
+
+LLVMValueRef kiln_shim_call_like(LLVMBuilderRef builder, LLVMValueRef call, LLVMTypeRef result,
+                                 LLVMValueRef *args, unsigned count)
+{
+    const Intrinsic::ID id = unwrap<CallInst>(call)->getIntrinsicID();
+    return wrap(unwrap(builder)->CreateIntrinsic(unwrap(result), id, {unwrap(args), count}));
+}

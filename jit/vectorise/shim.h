@@ -1,0 +1,34 @@
+/* LLVM's analyses and utilities that the vectoriser and the host target need and LLVM-C lacks. */
+#ifndef KILN_JIT_VECTORISE_SHIM_H
+#define KILN_JIT_VECTORISE_SHIM_H
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+/* Lists the reachable blocks so that only back edges point backwards and each loop is one run. */
+unsigned kiln_shim_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *order);
+/* Adds phis wherever a definition no longer dominates a use; on the other paths it is poison. */
+void kiln_shim_repair_ssa(LLVMValueRef function);
+/* Moves the instruction and all after it into a new block. */
+LLVMBasicBlockRef kiln_shim_split_before(LLVMValueRef instruction);
+/* Passes the value through a new alloca, which it returns. */
+LLVMValueRef kiln_shim_demote(LLVMValueRef instruction);
+/* Turns the constant expressions over a global into instructions, within one function. */
+void kiln_shim_expand_constant_users(LLVMValueRef global, LLVMValueRef function);
+/* Turns an atomicrmw or cmpxchg into a plain load and store. */
+void kiln_shim_lower_atomic(LLVMValueRef instruction);
+void kiln_shim_drop_metadata(LLVMValueRef instruction);
+bool kiln_shim_has_effects(LLVMValueRef instruction);
+
+/* Whether the call's intrinsic also takes vectors, and which arguments then stay scalar. */
+bool kiln_shim_is_lanewise(LLVMValueRef call);
+bool kiln_shim_stays_scalar(LLVMValueRef call, unsigned argument);
+/* Calls the same intrinsic as call does, overloaded for these types. */
+LLVMValueRef kiln_shim_call_like(LLVMBuilderRef builder, LLVMValueRef call, LLVMTypeRef result,
+                                 LLVMValueRef *args, unsigned count);
+
+LLVM_C_EXTERN_C_END
+
+#endif
