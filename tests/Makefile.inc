@@ -17,3 +17,4 @@ include tests/support/Makefile.inc
 include tests/arch/Makefile.inc
 include tests/targets/Makefile.inc
 include tests/compiler/Makefile.inc
+include tests/conformance/Makefile.inc

@@ -1,0 +1,14 @@
+# What must hold on every device. tests/runtime/ has the rest of the runtime's tests.
+check_PROGRAMS += tests/conformance/conformance.test
+TESTS += tests/conformance/conformance.test
+tests_conformance_conformance_test_SHORTNAME = t
+tests_conformance_conformance_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_conformance_conformance_test_LDFLAGS = -pthread -no-install
+tests_conformance_conformance_test_LDADD = $(TEST_LIBS) lib/libkiln.la -lm
+EXTRA_tests_conformance_conformance_test_DEPENDENCIES = $(private_PROGRAMS) $(private_DATA)
+tests_conformance_conformance_test_SOURCES = \
+	tests/conformance/fixture.c tests/conformance/fixture.h \
+	tests/conformance/graphs.c \
+	tests/conformance/launches.c \
+	tests/conformance/memory.c \
+	tests/conformance/queues.c
