@@ -57,6 +57,8 @@ typedef struct {
 
 /* More than there are distinct names, so no list is too long. */
 enum { KILN_ARCH_LIST_MAX = 256 };
+/* The longest spelling that is read. */
+enum { KILN_ARCH_MAX_BYTES = 64 * 1024 };
 
 typedef struct {
     kiln_arch items[KILN_ARCH_LIST_MAX];

@@ -1,5 +1,5 @@
 /* Which code runs on which device, and what to make of a device that the table lacks. */
-#include "arch/item.h"
+#include "arch/name.h"
 
 #include <stdlib.h>
 
