@@ -12,7 +12,7 @@ bench_harness_libharness_a_SOURCES = \
 	bench/harness/reference.c \
 	bench/harness/trial.c bench/harness/trial.h
 
-EXTRA_PROGRAMS += bench/kiln-bench
+check_PROGRAMS += bench/kiln-bench
 bench_kiln_bench_SHORTNAME = b
 bench_kiln_bench_CPPFLAGS = $(BENCH_CPPFLAGS) \
 	-DBENCH_MANIFEST='"$(abs_top_srcdir)/bench/workload/manifest.txt"'

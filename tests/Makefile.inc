@@ -4,7 +4,7 @@ TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) $(GLIB_CFLAGS)
 TEST_LIBS = tests/support/libsupport.a $(CHECK_LIBS) $(GLIB_LIBS)
 
 TEST_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
-TEST_LOG_DRIVER_FLAGS = --comments
+TEST_LOG_DRIVER_FLAGS = --comments --ignore-exit
 
 check_LIBRARIES =
 
@@ -18,3 +18,4 @@ include tests/arch/Makefile.inc
 include tests/targets/Makefile.inc
 include tests/compiler/Makefile.inc
 include tests/conformance/Makefile.inc
+include tests/workload/Makefile.inc
