@@ -5,6 +5,7 @@ AC_DEFUN([KILN_PATHS], [
         test "$exec_prefix" = NONE && exec_prefix=$prefix
         eval "exec_prefix=\"$exec_prefix\""
         eval "realpath -ms --relative-to=\"$bindir\" \"$libdir\""`
+    AC_SUBST([BINDIR_TO_LIBDIR], [$kiln_bindir_to_libdir])
     AC_DEFINE_UNQUOTED([KILN_BINDIR_TO_LIBDIR], ["$kiln_bindir_to_libdir"],
         [The relative path from the tools' folder to the library's.])
 ])

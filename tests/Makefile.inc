@@ -19,3 +19,4 @@ include tests/targets/Makefile.inc
 include tests/compiler/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/workload/Makefile.inc
+include tests/runtime/Makefile.inc

@@ -1,2 +1,3 @@
 include tools/jit/Makefile.inc
 include tools/cc/Makefile.inc
+include tools/info/Makefile.inc
