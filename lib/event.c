@@ -101,7 +101,9 @@ kiln_status kiln_event_create(kiln_queue *queue, kiln_events after, size_t paylo
     size_t payload_offset = after_offset + after.count * sizeof(kiln_command *);
     size_t bytes = payload_offset + KILN_BLOCK_ALIGN + payload_bytes;
     kiln_event *made = bytes <= BLOCK_BYTES ? take_spare(queue) : NULL;
-    if (!made && !(made = malloc(kiln_max(bytes, BLOCK_BYTES))))
+    if (!made)
+        made = malloc(kiln_max(bytes, BLOCK_BYTES));
+    if (!made)
         return kiln_no_memory("a command");
 
     char *payload = (char *)made + payload_offset;

@@ -16,21 +16,18 @@ kiln_size_text kiln_size_print(const uint64_t size[3], unsigned dims)
     return printed;
 }
 
-/* The largest up to limit that is a multiple of step, or 0. */
+/* The largest up to limit that is a multiple of step, or else 1. */
 static uint64_t largest_divisor(uint64_t size, uint64_t limit, uint64_t step)
 {
-    if (size % step != 0)
-        return 0;
-    uint64_t divisor = kiln_min(size, limit) / step * step;
-    while (divisor > 0 && size % divisor != 0)
-        divisor -= step;
-    return divisor;
+    for (uint64_t divisor = kiln_min(size, limit) / step * step; divisor > 1; divisor -= step)
+        if (size % divisor == 0)
+            return divisor;
+    return 1;
 }
 
 static uint64_t choose_row(uint64_t size, uint64_t limit)
 {
-    uint64_t row = largest_divisor(size, limit, WARP);
-    return row ? row : largest_divisor(size, limit, 1);
+    return largest_divisor(size, limit, size % WARP == 0 && limit >= WARP ? WARP : 1);
 }
 
 void kiln_grid_choose_local(kiln_grid *grid, const kiln_device *device, uint64_t limit)

@@ -21,13 +21,16 @@ static kiln_status create(kiln_context *context, const char *name, kiln_prepared
 {
     size_t count = prepared->kernel_count;
     kiln_module *made = calloc(1, sizeof *made + count * sizeof(kiln_kernel));
-    if (!made || !(made->name = strdup(name))) {
+    char *copy = strdup(name);
+    if (!made || !copy) {
+        free(copy);
         free(made);
         kiln_prepared_clear(prepared);
         return kiln_no_memory("a module");
     }
     atomic_init(&made->refs, 1);
     made->context = context;
+    made->name = copy;
     made->prepared = *prepared;
     for (size_t i = 0; i < count; i++) {
         made->kernels[i].module = made;

@@ -93,11 +93,13 @@ kiln_status kiln_program_get(kiln_kernel *kernel, kiln_device *device, const kil
                              kiln_cached_program **program)
 {
     kiln_variant variant;
-    if ((*program = look_up(kernel, device, grid, &variant)))
+    *program = look_up(kernel, device, grid, &variant);
+    if (*program)
         return KILN_OK;
     kiln_status status = KILN_OK;
     pthread_mutex_lock(&kernel->compile_lock);
-    if (!(*program = look_up(kernel, device, grid, &variant)))
+    *program = look_up(kernel, device, grid, &variant);
+    if (!*program)
         status = add(kernel, device, variant, program);
     pthread_mutex_unlock(&kernel->compile_lock);
     return status;

@@ -208,7 +208,9 @@ kiln_status kiln_device_resolve(kiln_context *context, kiln_device **device)
     if (*device)
         context = (*device)->context;
     KILN_TRY(kiln_context_resolve(&context));
-    if (*device || (*device = atomic_load(&context->default_device)))
+    if (!*device)
+        *device = atomic_load(&context->default_device);
+    if (*device)
         return KILN_OK;
     KILN_TRY(choose(context, context->settings.device, context->settings.device_from, device));
     atomic_store(&context->default_device, *device);

@@ -8,13 +8,16 @@ typedef struct {
     uint64_t first, last;
 } awaited_range;
 
-/* A waiter runs nothing else, which might take any time, or spin on what it does after the wait. */
-static bool is_awaited(const kiln_command *command, const void *data)
+static bool in_range(const kiln_event *event, const awaited_range *range)
 {
-    const awaited_range *range = data;
-    const kiln_event *event = KILN_CONTAINER(command, const kiln_event, command);
     return event->queue == range->queue && event->serial >= range->first &&
            event->serial <= range->last;
+}
+
+/* A waiter runs nothing else, which might take any time, or spin on what it does after the wait. */
+static bool is_awaited(const kiln_command *command, const void *range)
+{
+    return in_range(KILN_CONTAINER(command, const kiln_event, command), range);
 }
 
 static void await(kiln_event *event, const awaited_range *range)
@@ -40,7 +43,7 @@ static void await(kiln_event *event, const awaited_range *range)
 static kiln_status refuse_self_wait(const awaited_range *range, const char *function)
 {
     const kiln_event *task = kiln_graph_current();
-    if (task && is_awaited(&task->command, range))
+    if (task && in_range(task, range))
         return kiln_invalid("%s: a host task is waiting for its own end, which would never come",
                             function);
     return KILN_OK;

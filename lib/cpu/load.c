@@ -49,7 +49,8 @@ static kiln_status open_library(const kiln_program *program, void **library)
                            kernel, strerror(errno));
     } else {
         unique_path(file, path);
-        if (!(*library = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
+        *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        if (!*library)
             status = kiln_fail(KILN_ERROR_COMPILE, "cannot load kernel %s: %s", kernel, dlerror());
     }
     if (file >= 0)
@@ -64,8 +65,9 @@ kiln_status kiln_cpu_load(kiln_device *device, kiln_program *program)
         return kiln_no_memory("a kernel's code");
     program->state = code;
     kiln_status status = open_library(program, &code->library);
-    if (status == KILN_OK &&
-        !(code->function = (kiln_cpu_kernel *)dlsym(code->library, program->entry->symbol)))
+    if (status == KILN_OK)
+        code->function = (kiln_cpu_kernel *)dlsym(code->library, program->entry->symbol);
+    if (status == KILN_OK && !code->function)
         status = kiln_fail(KILN_ERROR_COMPILE, "cannot load kernel %s: %s", program->info->name,
                            dlerror());
     if (status != KILN_OK)

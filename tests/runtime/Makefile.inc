@@ -14,4 +14,5 @@ tests_runtime_runtime_test_SOURCES = \
 	tests/runtime/host_tasks.c \
 	tests/runtime/kiln_info.c \
 	tests/runtime/modules.c \
-	tests/runtime/process.c
+	tests/runtime/process.c \
+	tests/runtime/two_devices.c

@@ -106,6 +106,7 @@ START_TEST(the_library_exports_only_versioned_kiln_symbols_and_links_no_llvm)
     const char *needed = TEST_RUN_OK(test_llvm_tool("llvm-readelf"), "--needed-libs", library).out;
     ASSERT_CONTAINS(needed, "libc.so");
     ck_assert(!strstr(needed, "libLLVM") && !strstr(needed, "libglib"));
+    ASSERT_CONTAINS(TEST_RUN_OK(test_llvm_tool("llvm-readelf"), "-d", library).out, "NODELETE");
 }
 END_TEST
 
