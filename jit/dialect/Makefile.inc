@@ -1,0 +1,40 @@
+jit_libjit_a_SOURCES += \
+	jit/prepare.c \
+	jit/dialect/barriers.c \
+	jit/dialect/builtins.c \
+	jit/dialect/clang.c \
+	jit/dialect/describe.c \
+	jit/dialect/dialect.h \
+	jit/dialect/host.c \
+	jit/dialect/kernels.c \
+	jit/dialect/libm.c jit/dialect/libm.h \
+	jit/dialect/library.c jit/dialect/library.h \
+	jit/dialect/parameters.c \
+	jit/dialect/read.c \
+	jit/dialect/validate.c \
+	jit/dialect/opencl/atomics.c \
+	jit/dialect/opencl/call.h \
+	jit/dialect/opencl/demangle.c \
+	jit/dialect/opencl/lower.c
+
+# library.c embeds these two. Vectorising them would only hinder the targets.
+library_bitcode = jit/dialect/library/libm.bc jit/dialect/library/opencl.bc
+library_object = jit/dialect/j-library.$(OBJEXT)
+library_headers = \
+	jit/dialect/library/libm_real.h \
+	jit/dialect/library/opencl_integer.h \
+	jit/dialect/library/opencl_real.h \
+	jit/dialect/library/opencl_work_item.h \
+	jit/dialect/library/real.h
+LIBRARY_COMPILE = $(MKDIR_P) $(@D) && $(CLANG) $(WARNINGS) -I$(top_srcdir) -O2 -fno-math-errno \
+	-fno-vectorize -fno-slp-vectorize -fno-strict-aliasing -c -emit-llvm
+
+$(library_object): $(library_bitcode)
+jit/dialect/library/libm.bc: jit/dialect/library/libm.c $(library_headers) jit/ir/math.h
+	$(AM_V_GEN)$(LIBRARY_COMPILE) -ffp-contract=off $< -o $@
+jit/dialect/library/opencl.bc: jit/dialect/library/opencl.cl $(library_headers) jit/ir/math.h
+	$(AM_V_GEN)$(LIBRARY_COMPILE) --target=spir64 -cl-no-stdinc -Wno-unused-parameter \
+		-cl-fp32-correctly-rounded-divide-sqrt $< -o $@
+
+EXTRA_DIST += jit/dialect/library/libm.c jit/dialect/library/opencl.cl $(library_headers)
+CLEANFILES += $(library_bitcode)

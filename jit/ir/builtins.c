@@ -22,19 +22,48 @@ bool kiln_is_kernel(LLVMValueRef function)
                                          KILN_KERNEL_ATTRIBUTE, strlen(KILN_KERNEL_ATTRIBUTE));
 }
 
+void kiln_set_kernel(LLVMValueRef function, bool kernel)
+{
+    unsigned length = strlen(KILN_KERNEL_ATTRIBUTE);
+    if (kernel)
+        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                LLVMCreateStringAttribute(LLVMGetValueContext(function),
+                                                          KILN_KERNEL_ATTRIBUTE, length, "", 0));
+    else
+        LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                         KILN_KERNEL_ATTRIBUTE, length);
+}
+
+bool kiln_is_local(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind &&
+           LLVMGetPointerAddressSpace(type) == KILN_SPACE_LOCAL;
+}
+
+unsigned kiln_atomic_scope(LLVMValueRef pointer)
+{
+    const char *scope = kiln_is_local(pointer) ? "workgroup" : "device";
+    return LLVMGetSyncScopeID(LLVMGetValueContext(pointer), scope, strlen(scope));
+}
+
 const char *kiln_builtin_name(kiln_builtin builtin)
 {
     return names[builtin];
 }
 
-kiln_builtin kiln_builtin_called(LLVMValueRef value)
+kiln_builtin kiln_builtin_named(const char *name)
 {
-    const char *name = kiln_ir_callee_name(value);
     for (unsigned builtin = KILN_BUILTIN_NONE + 1; *name && builtin < G_N_ELEMENTS(names);
          builtin++)
         if (!strcmp(name, names[builtin]))
             return builtin;
     return KILN_BUILTIN_NONE;
+}
+
+kiln_builtin kiln_builtin_called(LLVMValueRef value)
+{
+    return kiln_builtin_named(kiln_ir_callee_name(value));
 }
 
 bool kiln_builtin_takes_dimension(kiln_builtin builtin)

@@ -26,8 +26,14 @@ typedef enum {
 } kiln_builtin;
 
 bool kiln_is_kernel(LLVMValueRef function);
+void kiln_set_kernel(LLVMValueRef function, bool kernel);
+/* Whether a value points into address space 3. */
+bool kiln_is_local(LLVMValueRef value);
+/* The scope that an atomic on that pointer needs, for LLVM's builders. */
+unsigned kiln_atomic_scope(LLVMValueRef pointer);
 
 const char *kiln_builtin_name(kiln_builtin builtin);
+kiln_builtin kiln_builtin_named(const char *name);
 /* Which built-in value calls, if any. */
 kiln_builtin kiln_builtin_called(LLVMValueRef value);
 bool kiln_builtin_takes_dimension(kiln_builtin builtin);

@@ -1,6 +1,7 @@
 #include "jit/ir/ir.h"
 
 #include <glib.h>
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 static LLVMValueRef first_from(LLVMBasicBlockRef block)
@@ -127,4 +128,102 @@ kiln_bytes kiln_ir_take_buffer(LLVMMemoryBufferRef buffer)
     data[size] = '\0';
     LLVMDisposeMemoryBuffer(buffer);
     return (kiln_bytes){data, size};
+}
+
+LLVMValueRef kiln_ir_function_of(LLVMValueRef instruction)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+static bool is_well_typed(LLVMValueRef call)
+{
+    LLVMValueRef callee = direct_callee(call);
+    return callee && LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(callee);
+}
+
+LLVMValueRef kiln_ir_call_through(LLVMUseRef use)
+{
+    LLVMValueRef user = LLVMGetUser(use);
+    return is_well_typed(user) && LLVMGetOperandUse(user, LLVMGetNumOperands(user) - 1) == use
+               ? user
+               : NULL;
+}
+
+GPtrArray *kiln_ir_calls_of(LLVMValueRef function)
+{
+    GPtrArray *calls = g_ptr_array_new();
+    KILN_EACH_USE (use, function)
+        if (kiln_ir_call_through(use))
+            g_ptr_array_add(calls, LLVMGetUser(use));
+    return calls;
+}
+
+bool kiln_ir_calls_declaration(LLVMValueRef value)
+{
+    return is_well_typed(value) && LLVMIsDeclaration(direct_callee(value));
+}
+
+void kiln_ir_build_before(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    LLVMPositionBuilderBefore(builder, instruction);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
+}
+
+LLVMValueRef kiln_ir_entry_alloca(LLVMValueRef function, LLVMTypeRef type)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetValueContext(function));
+    LLVMPositionBuilderBefore(builder, kiln_ir_first(function));
+    LLVMValueRef slot = LLVMBuildAlloca(builder, type, "");
+    LLVMDisposeBuilder(builder);
+    return slot;
+}
+
+LLVMValueRef kiln_ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes)
+{
+    LLVMContextRef context = LLVMGetValueContext(pointer);
+    LLVMValueRef offset = LLVMConstInt(LLVMInt64TypeInContext(context), bytes, false);
+    return bytes ? LLVMBuildInBoundsGEP2(builder, LLVMInt8TypeInContext(context), pointer, &offset,
+                                         1, "")
+                 : pointer;
+}
+
+static bool is_vector(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+LLVMTypeRef kiln_ir_element(LLVMTypeRef type)
+{
+    return is_vector(type) ? LLVMGetElementType(type) : type;
+}
+
+unsigned kiln_ir_lanes(LLVMTypeRef type)
+{
+    return is_vector(type) ? LLVMGetVectorSize(type) : 1;
+}
+
+bool kiln_ir_is_real(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(kiln_ir_element(type));
+    return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
+}
+
+static LLVMValueRef lane_index(LLVMValueRef vector, unsigned lane)
+{
+    return LLVMConstInt(LLVMInt32TypeInContext(LLVMGetValueContext(vector)), lane, false);
+}
+
+LLVMValueRef kiln_ir_lane(LLVMBuilderRef builder, LLVMValueRef vector, unsigned lane)
+{
+    if (!is_vector(LLVMTypeOf(vector)))
+        return vector;
+    return LLVMBuildExtractElement(builder, vector, lane_index(vector, lane), "");
+}
+
+LLVMValueRef kiln_ir_set_lane(LLVMBuilderRef builder, LLVMValueRef vector, unsigned lane,
+                              LLVMValueRef value)
+{
+    if (!is_vector(LLVMTypeOf(vector)))
+        return value;
+    return LLVMBuildInsertElement(builder, vector, value, lane_index(vector, lane), "");
 }

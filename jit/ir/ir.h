@@ -17,6 +17,10 @@
     KILN_EACH(LLVMValueRef, it, LLVMGetFirstFunction(module), LLVMGetNextFunction)
 #define KILN_EACH_GLOBAL(it, module) \
     KILN_EACH(LLVMValueRef, it, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
+#define KILN_EACH_ALIAS(it, module) \
+    KILN_EACH(LLVMValueRef, it, LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias)
+#define KILN_EACH_IFUNC(it, module) \
+    KILN_EACH(LLVMValueRef, it, LLVMGetFirstGlobalIFunc(module), LLVMGetNextGlobalIFunc)
 #define KILN_EACH_BLOCK(it, function) \
     KILN_EACH(LLVMBasicBlockRef, it, LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock)
 #define KILN_EACH_INSTRUCTION(it, block) \
@@ -66,5 +70,27 @@ void kiln_ir_remove_attribute(LLVMValueRef function, int index, const char *name
 
 /* The node attached to a function or global under that name, or NULL. */
 LLVMValueRef kiln_ir_global_metadata(LLVMValueRef global, const char *name);
+
+#define KILN_IS_ONE_OF(name, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, name)
+
+LLVMValueRef kiln_ir_function_of(LLVMValueRef instruction);
+/* The call whose callee is that use, with the callee's own type; or NULL. */
+LLVMValueRef kiln_ir_call_through(LLVMUseRef use);
+/* Every such call of a function. The caller frees the array. */
+GPtrArray *kiln_ir_calls_of(LLVMValueRef function);
+bool kiln_ir_calls_declaration(LLVMValueRef value);
+
+/* Builds before an instruction, at its place in the source. */
+void kiln_ir_build_before(LLVMBuilderRef builder, LLVMValueRef instruction);
+LLVMValueRef kiln_ir_entry_alloca(LLVMValueRef function, LLVMTypeRef type);
+LLVMValueRef kiln_ir_offset(LLVMBuilderRef builder, LLVMValueRef pointer, uint64_t bytes);
+
+/* These treat a scalar as a vector with that value in every lane. */
+LLVMTypeRef kiln_ir_element(LLVMTypeRef type);
+unsigned kiln_ir_lanes(LLVMTypeRef type);
+bool kiln_ir_is_real(LLVMTypeRef type); /* half, float or double */
+LLVMValueRef kiln_ir_lane(LLVMBuilderRef builder, LLVMValueRef vector, unsigned lane);
+LLVMValueRef kiln_ir_set_lane(LLVMBuilderRef builder, LLVMValueRef vector, unsigned lane,
+                              LLVMValueRef value);
 
 #endif

@@ -55,13 +55,55 @@ void kiln_ir_forbid_contraction(LLVMValueRef instruction)
     unwrap<Instruction>(instruction)->setHasAllowContract(false);
 }
 
+LLVMValueRef kiln_ir_move_body(LLVMValueRef function, LLVMTypeRef type)
+{
+    auto *old = unwrap<Function>(function);
+    Function *moved =
+        Function::Create(unwrap<FunctionType>(type), old->getLinkage(), old->getAddressSpace());
+    old->getParent()->getFunctionList().insert(old->getIterator(), moved);
+    moved->addFnAttrs(AttrBuilder(old->getContext(), old->getAttributes().getFnAttrs()));
+    moved->copyMetadata(old, 0);
+    moved->takeName(old);
+    moved->splice(moved->begin(), old);
+    return wrap(moved);
+}
+
+void kiln_ir_clear_function_attributes(LLVMValueRef value)
+{
+    auto clear = [](auto *holder) {
+        holder->setAttributes(holder->getAttributes().removeFnAttributes(holder->getContext()));
+    };
+    if (auto *call = dyn_cast<CallBase>(unwrap(value)))
+        clear(call);
+    else
+        clear(unwrap<Function>(value));
+}
+
 void kiln_ir_strip_function(LLVMValueRef function)
 {
     auto *stripped = unwrap<Function>(function);
-    stripped->setComdat(nullptr);
     stripped->setPersonalityFn(nullptr);
     stripped->setPrefixData(nullptr);
     stripped->setPrologueData(nullptr);
+    stripped->clearGC();
+    DISubprogram *debug = stripped->isDeclaration() ? nullptr : stripped->getSubprogram();
+    MDNode *size = stripped->getMetadata("reqd_work_group_size");
+    stripped->clearMetadata();
+    stripped->setSubprogram(debug);
+    stripped->setMetadata("reqd_work_group_size", size);
+}
+
+void kiln_ir_strip_module(LLVMModuleRef module)
+{
+    Module &stripped = *unwrap(module);
+    SmallVector<Module::ModuleFlagEntry> flags;
+    stripped.getModuleFlagsMetadata(flags);
+    for (NamedMDNode &node : make_early_inc_range(stripped.named_metadata()))
+        if (node.getName() != "llvm.dbg.cu")
+            stripped.eraseNamedMetadata(&node);
+    for (const Module::ModuleFlagEntry &flag : flags)
+        if (is_contained({"Debug Info Version", "Dwarf Version"}, flag.Key->getString()))
+            stripped.addModuleFlag(flag.Behavior, flag.Key->getString(), flag.Val);
 }
 
 void kiln_ir_unfold_constants(LLVMModuleRef module)

@@ -19,8 +19,16 @@ LLVMValueRef kiln_ir_clone_function(LLVMValueRef function);
 /* Unlike LLVMSetFastMathFlags, which can only add flags. */
 void kiln_ir_forbid_contraction(LLVMValueRef instruction);
 
-/* Takes a function out of its comdat, and drops its personality, prefix and prologue. */
+/* Gives the function's name, place, body, metadata and function attributes to a new one of another
+ * type. The caller replaces the uses of the old parameters, then deletes the old function. */
+LLVMValueRef kiln_ir_move_body(LLVMValueRef function, LLVMTypeRef type);
+
+/* For a function or a call. Those of its parameters and result stay. */
+void kiln_ir_clear_function_attributes(LLVMValueRef value);
+/* Drops its personality, prefix, prologue and all metadata but debug info and group size. */
 void kiln_ir_strip_function(LLVMValueRef function);
+/* Drops all module flags and named metadata but those of debug info. */
+void kiln_ir_strip_module(LLVMModuleRef module);
 
 /* Turns the constant expressions through which instructions use globals into instructions. */
 void kiln_ir_unfold_constants(LLVMModuleRef module);

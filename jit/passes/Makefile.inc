@@ -1,0 +1,6 @@
+jit_libjit_a_SOURCES += \
+	jit/compile.c \
+	jit/passes/contract.c \
+	jit/passes/inline.c \
+	jit/passes/passes.h \
+	jit/passes/queries.c

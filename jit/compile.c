@@ -1,0 +1,89 @@
+/* Specialises prepared kernels for one architecture and variant, and hands them to its target. */
+#include "jit/ir/builtins.h"
+#include "jit/ir/ir.h"
+#include "jit/jit.h"
+#include "jit/passes/passes.h"
+#include "jit/target/target.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
+
+static const kiln_target *const targets[] = {
+    [KILN_FAMILY_CPU] = NULL,
+
+    [KILN_FAMILY_NVIDIA] = NULL,
+
+    [KILN_FAMILY_AMD] = NULL,
+
+    [KILN_FAMILY_SPIRV] = NULL,
+};
+
+/* Linking a lazy module into an empty one reads only what its external functions reach. */
+static kiln_status load(kiln_unit *unit, kiln_bytes bitcode, const char *wanted)
+{
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, unit->name, false);
+    LLVMModuleRef whole;
+    if (LLVMGetBitcodeModuleInContext2(unit->context, buffer, &whole))
+        return kiln_fail(KILN_ERROR_COMPILE, "%s: %s", unit->name, unit->errors->str);
+    bool found = !wanted;
+    KILN_EACH_FUNCTION (function, whole) {
+        if (!wanted || !kiln_is_kernel(function))
+            continue;
+        if (g_str_equal(kiln_ir_name(function), wanted))
+            found = true;
+        else
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+    }
+    unit->module = LLVMModuleCreateWithNameInContext("kiln", unit->context);
+    if (LLVMLinkModules2(unit->module, whole))
+        return kiln_fail(KILN_ERROR_COMPILE, "%s: %s", unit->name, unit->errors->str);
+    if (!found)
+        return kiln_fail(KILN_ERROR_NOT_FOUND, "%s has no kernel '%s'", unit->name, wanted);
+    return KILN_OK;
+}
+
+static void name_entries(const kiln_unit *unit, kiln_binary *binary)
+{
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(kiln_entry));
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (kiln_is_kernel(function))
+            g_array_append_vals(entries, &(kiln_entry){.name = g_strdup(kiln_ir_name(function))},
+                                1);
+    binary->entry_count = entries->len;
+    binary->entries = g_array_steal(entries, NULL);
+}
+
+static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
+{
+    KILN_TRY(kiln_pass_inline(unit));
+    KILN_TRY(target->create_machine(unit));
+    kiln_pass_settle_contraction(unit, target->fuses(unit));
+    kiln_pass_specialise_queries(unit);
+    KILN_TRY(kiln_unit_run(unit, "function(early-cse,simplifycfg),globaldce"));
+    return kiln_unit_checkpoint(unit, "specialised");
+}
+
+kiln_status kiln_jit_compile(const kiln_compile_job *job, kiln_binary *binary)
+{
+    *binary = (kiln_binary){0};
+    g_auto(kiln_unit) unit;
+    kiln_unit_init(&unit, job->name, job->dump_dir);
+    kiln_arch_error error;
+    if (!kiln_arch_parse(job->arch, &unit.arch, &error))
+        return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "%s", error.text);
+    const kiln_target *target = targets[unit.arch.processor->family];
+    if (!target)
+        return kiln_fail(KILN_ERROR_COMPILE, "this build has no target for %s", job->arch);
+    unit.variant = job->variant;
+    if (!unit.variant.subgroup_size)
+        unit.variant.subgroup_size = unit.arch.processor->subgroup_size;
+
+    KILN_TRY(load(&unit, job->bitcode, job->kernel));
+    KILN_TRY(specialise(&unit, target));
+    name_entries(&unit, binary);
+    kiln_status status = target->compile(&unit, binary);
+    if (status != KILN_OK)
+        kiln_binary_clear(binary);
+    return status;
+}

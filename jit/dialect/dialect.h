@@ -1,0 +1,28 @@
+/* The stages that take any input to normal form (docs/ir.md), in the order in which they run. */
+#ifndef KILN_JIT_DIALECT_DIALECT_H
+#define KILN_JIT_DIALECT_DIALECT_H
+
+#include "jit/unit.h"
+
+typedef enum { KILN_DIALECT_KILN, KILN_DIALECT_OPENCL } kiln_dialect;
+
+/* Text without its byte-order mark and trailing NULs. Fails if it is not UTF-8 text. */
+kiln_status kiln_dialect_text(const char *name, kiln_bytes code, kiln_bytes *text);
+/* Gives the bitcode of a job's source, and adds the files it read to includes. */
+kiln_status kiln_dialect_run_clang(const kiln_prepare_job *job, bool line_tables, GBytes **bitcode,
+                                   GPtrArray *includes);
+/* Sets unit->module to verified IR under the host's triple and layout. */
+kiln_status kiln_dialect_read(kiln_unit *unit, kiln_bytes code, kiln_dialect *dialect);
+
+kiln_status kiln_dialect_find_kernels(kiln_unit *unit, kiln_dialect dialect);
+kiln_status kiln_dialect_lower_opencl(kiln_unit *unit);
+kiln_status kiln_dialect_lower_builtins(kiln_unit *unit);
+kiln_status kiln_dialect_lower_libm(kiln_unit *unit);
+void kiln_dialect_strip_host(kiln_unit *unit);
+/* from_c: a launch passes the source's parameters, which the C ABI may have split. */
+void kiln_dialect_shape_kernels(kiln_unit *unit, bool from_c);
+void kiln_dialect_protect_barriers(kiln_unit *unit);
+kiln_status kiln_dialect_validate(kiln_unit *unit);
+void kiln_dialect_describe(kiln_unit *unit, kiln_prepared *prepared);
+
+#endif

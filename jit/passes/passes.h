@@ -1,0 +1,12 @@
+/* The target-neutral passes over normal form. */
+#ifndef KILN_JIT_PASSES_PASSES_H
+#define KILN_JIT_PASSES_PASSES_H
+
+#include "jit/unit.h"
+
+/* Leaves only the kernels, with their variables in registers. There must be no recursion. */
+kiln_status kiln_pass_inline(kiln_unit *unit);
+void kiln_pass_settle_contraction(kiln_unit *unit, bool fuse);
+void kiln_pass_specialise_queries(kiln_unit *unit);
+
+#endif

@@ -1,0 +1,66 @@
+/* Takes IR or source in any dialect to checked IR in normal form (docs/ir.md). */
+#include "jit/dialect/dialect.h"
+#include "jit/ir/ir.h"
+#include "jit/jit.h"
+
+#include <llvm-c/BitWriter.h>
+
+static kiln_status normalise(kiln_unit *unit, kiln_bytes code, kiln_language language)
+{
+    kiln_dialect dialect;
+    KILN_TRY(kiln_dialect_read(unit, code, &dialect));
+    KILN_TRY(kiln_dialect_find_kernels(unit, dialect));
+    if (dialect == KILN_DIALECT_OPENCL)
+        KILN_TRY(kiln_dialect_lower_opencl(unit));
+    KILN_TRY(kiln_dialect_lower_builtins(unit));
+    KILN_TRY(kiln_dialect_lower_libm(unit));
+    kiln_dialect_strip_host(unit);
+    kiln_dialect_shape_kernels(unit, language == KILN_LANGUAGE_C);
+    kiln_dialect_protect_barriers(unit);
+    KILN_TRY(kiln_unit_run(unit, "function(sroa),globaldce"));
+    KILN_TRY(kiln_dialect_validate(unit));
+    return kiln_unit_checkpoint(unit, "prepared");
+}
+
+static kiln_status prepare_ir(const kiln_prepare_job *job, kiln_bytes code, kiln_prepared *prepared)
+{
+    g_auto(kiln_unit) unit;
+    kiln_unit_init(&unit, job->name, job->dump_dir);
+    KILN_TRY(normalise(&unit, code, job->language));
+    kiln_dialect_describe(&unit, prepared);
+    prepared->bitcode = kiln_ir_take_buffer(LLVMWriteBitcodeToMemoryBuffer(unit.module));
+    return KILN_OK;
+}
+
+/* Line tables slow every later step, so they are asked for only to say where a refusal lies. */
+static kiln_status prepare_source(const kiln_prepare_job *job, kiln_prepared *prepared)
+{
+    for (int line_tables = 0; line_tables <= 1; line_tables++) {
+        g_autoptr(GBytes) bitcode = NULL;
+        g_autoptr(GPtrArray) includes = g_ptr_array_new_with_free_func(g_free);
+        KILN_TRY(kiln_dialect_run_clang(job, line_tables, &bitcode, includes));
+        kiln_bytes code = {(void *)g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode)};
+        if (prepare_ir(job, code, prepared) == KILN_OK) {
+            prepared->include_count = includes->len;
+            prepared->includes = (char **)g_ptr_array_steal(includes, NULL);
+            return KILN_OK;
+        }
+    }
+    return KILN_ERROR_COMPILE;
+}
+
+kiln_status kiln_jit_prepare(const kiln_prepare_job *job, kiln_prepared *prepared)
+{
+    *prepared = (kiln_prepared){0};
+    switch (job->language) {
+    case KILN_LANGUAGE_IR:
+        return prepare_ir(job, job->code, prepared);
+    case KILN_LANGUAGE_C:
+    case KILN_LANGUAGE_OPENCL_C:
+        return prepare_source(job, prepared);
+    default:
+        return kiln_fail(KILN_ERROR_COMPILE,
+                         "%s: this version of Kiln compiles LLVM IR, C and OpenCL C, but not CUDA",
+                         job->name);
+    }
+}
