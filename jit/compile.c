@@ -9,13 +9,10 @@
 #include <llvm-c/Linker.h>
 
 static const kiln_target *const targets[] = {
-    [KILN_FAMILY_CPU] = NULL,
-
-    [KILN_FAMILY_NVIDIA] = NULL,
-
-    [KILN_FAMILY_AMD] = NULL,
-
-    [KILN_FAMILY_SPIRV] = NULL,
+    [KILN_FAMILY_CPU] = &kiln_target_host,
+    [KILN_FAMILY_NVIDIA] = &kiln_target_nvptx,
+    [KILN_FAMILY_AMD] = &kiln_target_amdgpu,
+    [KILN_FAMILY_SPIRV] = &kiln_target_spirv,
 };
 
 /* Linking a lazy module into an empty one reads only what its external functions reach. */
@@ -73,8 +70,6 @@ kiln_status kiln_jit_compile(const kiln_compile_job *job, kiln_binary *binary)
     if (!kiln_arch_parse(job->arch, &unit.arch, &error))
         return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "%s", error.text);
     const kiln_target *target = targets[unit.arch.processor->family];
-    if (!target)
-        return kiln_fail(KILN_ERROR_COMPILE, "this build has no target for %s", job->arch);
     unit.variant = job->variant;
     if (!unit.variant.subgroup_size)
         unit.variant.subgroup_size = unit.arch.processor->subgroup_size;
