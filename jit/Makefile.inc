@@ -27,7 +27,7 @@ include jit/target/nvptx/Makefile.inc
 include jit/target/amdgpu/Makefile.inc
 include jit/target/spirv/Makefile.inc
 
-EXTRA_PROGRAMS += lib/kiln/kiln-worker
+private_PROGRAMS += lib/kiln/kiln-worker
 lib_kiln_kiln_worker_SOURCES = jit/worker.c
 lib_kiln_kiln_worker_LDADD = $(JIT_LIBS)
 lib_kiln_kiln_worker_LDFLAGS = -Wl,--as-needed

@@ -69,7 +69,7 @@ BUILTIN REAL fract(REAL x, REAL *whole)
 {
     *whole = EXACT(floor)(x);
     REAL part = min(x - *whole, AS_REAL(AS_BITS(1) - 1));
-    return isinf(x) | (x == 0) ? EXACT(copysign)(0, x) : part;
+    return (isinf(x) | (x == 0)) ? EXACT(copysign)(0, x) : part;
 }
 
 BUILTIN REAL maxmag(REAL x, REAL y)
