@@ -20,3 +20,4 @@ include tests/compiler/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/workload/Makefile.inc
 include tests/runtime/Makefile.inc
+include tests/vectorise/Makefile.inc
