@@ -8,6 +8,7 @@ jit_libjit_a_SOURCES += \
 	jit/target/host/link.c \
 	jit/target/host/loops.c \
 	jit/target/host/machine.c \
+	jit/target/host/masks.c \
 	jit/target/host/math.c \
 	jit/target/host/private.c \
 	jit/target/host/regions.c \

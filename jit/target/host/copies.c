@@ -7,12 +7,14 @@
 #include "jit/target/host/host.h"
 #include "jit/vectorise/shim.h"
 
+#include <string.h>
+
 enum { MAX_UNROLLED = 16, MAX_LOOPED = 1 << 16 };
 
 typedef struct {
     LLVMValueRef to, from, fill;
     LLVMTypeRef unit;
-    unsigned unit_bytes;
+    unsigned unit_bytes, to_align, from_align;
 } copy;
 
 /* The size of the scalars in the private variable that an address points into; 0 if none. */
@@ -29,6 +31,13 @@ static unsigned element_bytes(const kiln_host_kernel *k, LLVMValueRef address)
     return MIN(LLVMABIAlignmentOfType(k->layout, type), 8);
 }
 
+static unsigned alignment(LLVMValueRef call, unsigned argument)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
+    LLVMAttributeRef align = LLVMGetCallSiteEnumAttribute(call, argument + 1, kind);
+    return align ? LLVMGetEnumAttributeValue(align) : 1;
+}
+
 static LLVMValueRef fetch(const kiln_host_kernel *k, const copy *c, LLVMValueRef index)
 {
     LLVMBuilderRef builder = k->unit->builder;
@@ -36,7 +45,7 @@ static LLVMValueRef fetch(const kiln_host_kernel *k, const copy *c, LLVMValueRef
         return c->fill;
     LLVMValueRef address = LLVMBuildInBoundsGEP2(builder, c->unit, c->from, &index, 1, "");
     LLVMValueRef load = LLVMBuildLoad2(builder, c->unit, address, "");
-    LLVMSetAlignment(load, 1);
+    LLVMSetAlignment(load, MIN(c->from_align, c->unit_bytes));
     return load;
 }
 
@@ -44,7 +53,7 @@ static void put(const kiln_host_kernel *k, const copy *c, LLVMValueRef index, LL
 {
     LLVMBuilderRef builder = k->unit->builder;
     LLVMValueRef address = LLVMBuildInBoundsGEP2(builder, c->unit, c->to, &index, 1, "");
-    LLVMSetAlignment(LLVMBuildStore(builder, value, address), 1);
+    LLVMSetAlignment(LLVMBuildStore(builder, value, address), MIN(c->to_align, c->unit_bytes));
 }
 
 /* Reads everything first, so that the two may overlap. */
@@ -77,7 +86,10 @@ static void expand(const kiln_host_kernel *k, LLVMValueRef call)
 {
     LLVMBuilderRef builder = k->unit->builder;
     uint64_t bytes = LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2));
-    copy c = {.to = LLVMGetOperand(call, 0), .from = LLVMGetOperand(call, 1)};
+    copy c = {.to = LLVMGetOperand(call, 0),
+              .from = LLVMGetOperand(call, 1),
+              .to_align = alignment(call, 0),
+              .from_align = alignment(call, 1)};
     unsigned private_unit = MAX(element_bytes(k, c.to), element_bytes(k, c.from));
     c.unit_bytes = private_unit ? private_unit : 4;
     while (bytes % c.unit_bytes)

@@ -98,7 +98,7 @@ static LLVMValueRef struct_argument(kiln_host_kernel *k, LLVMValueRef param, LLV
     }
     LLVMValueRef copy = LLVMBuildAlloca(k->unit->builder, type, "");
     LLVMSetAlignment(copy, MAX(LLVMGetAlignment(copy), align));
-    LLVMBuildMemCpy(k->unit->builder, copy, 1, slot, 1,
+    LLVMBuildMemCpy(k->unit->builder, copy, LLVMGetAlignment(copy), slot, 1,
                     kiln_host_int(k, LLVMABISizeOfType(k->layout, type)));
     return copy;
 }

@@ -41,8 +41,9 @@ typedef struct {
     GPtrArray *live;                 /* the kept values it starts with */
     GPtrArray *saves;                /* the uniform ones that it may change */
     GArray *exits;                   /* the numbers it can return, as unsigned */
-    LLVMValueRef function, fallback; /* the second runs if the first bails out */
+    LLVMValueRef function, fallback; /* the second runs where the first cannot */
     unsigned width, fallback_width;
+    bool ragged; /* a row may end within a vector */
 } kiln_region;
 
 /* No barrier leads back to region 0, so its number is free. */
@@ -117,7 +118,11 @@ void kiln_host_lower_ids(const kiln_host_kernel *k, LLVMValueRef function);
 /* loops.c */
 LLVMValueRef kiln_host_build_loops(const kiln_host_kernel *k, const char *name);
 
-/* math.c, sleef.c, link.c */
+/* math.c, sleef.c, masks.c, link.c */
+/* count lanes of a, and then of b if there is one, from first on and round again. */
+LLVMValueRef kiln_host_slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, unsigned first,
+                             unsigned count);
+void kiln_host_widen_masks(kiln_unit *unit, LLVMValueRef function);
 kiln_status kiln_host_inline_math(kiln_unit *unit);
 void kiln_host_call_sleef(kiln_unit *unit);
 kiln_status kiln_host_link(kiln_unit *unit, kiln_bytes *code);

@@ -4,7 +4,7 @@
  *       next = region 0
  *       until next is KILN_FINISHED:
  *           for each row of the group, and each vector of the row:
- *               next = regions[next](frame), or its fallback's if it bails out */
+ *               next = regions[next](frame), or its fallback's at a row's end or if it bails out */
 #include "common/cpu_abi.h"
 #include "jit/target/host/host.h"
 
@@ -122,23 +122,31 @@ static void find_private_block(looper *l)
 
 static void run_vector(looper *l, const kiln_region *region, LLVMValueRef fallback)
 {
+    LLVMBuilderRef builder = l->builder;
     find_private_block(l);
-    LLVMValueRef results[2] = {call(l, region->function)};
     if (!fallback) {
-        note_next(l, results[0]);
+        note_next(l, call(l, region->function));
         return;
     }
-    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(l->builder), new_block(l)}, join = new_block(l);
-    LLVMValueRef bailed = LLVMBuildICmp(l->builder, LLVMIntEQ, results[0],
-                                        LLVMConstInt(l->k->i32, KILN_BAILED_OUT, true), "");
-    LLVMBuildCondBr(l->builder, bailed, from[1], join);
-    LLVMPositionBuilderAtEnd(l->builder, from[1]);
-    results[1] = call(l, fallback);
-    LLVMBuildBr(l->builder, join);
-    LLVMPositionBuilderAtEnd(l->builder, join);
-    LLVMValueRef result = LLVMBuildPhi(l->builder, l->k->i32, "");
-    LLVMAddIncoming(result, results, from, 2);
-    note_next(l, result);
+    LLVMBasicBlockRef whole = new_block(l), done = new_block(l), rare = new_block(l),
+                      join = new_block(l);
+    LLVMValueRef end = LLVMBuildNUWAdd(builder, l->frame[KILN_FRAME_LOCAL_ID],
+                                       kiln_host_int(l->k, region->width), "");
+    LLVMValueRef fits = region->ragged
+                            ? LLVMBuildICmp(builder, LLVMIntULE, end, l->extent[0], "")
+                            : LLVMConstAllOnes(LLVMInt1TypeInContext(l->k->unit->context));
+    LLVMBuildCondBr(builder, fits, whole, rare);
+    LLVMPositionBuilderAtEnd(builder, whole);
+    LLVMValueRef next = call(l, region->function),
+                 bailed_out = LLVMConstInt(l->k->i32, KILN_BAILED_OUT, true);
+    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntNE, next, bailed_out, ""), done, rare);
+    LLVMPositionBuilderAtEnd(builder, done);
+    note_next(l, next);
+    LLVMBuildBr(builder, join);
+    LLVMPositionBuilderAtEnd(builder, rare);
+    note_next(l, call(l, fallback));
+    LLVMBuildBr(builder, join);
+    LLVMPositionBuilderAtEnd(builder, join);
 }
 
 /* Every vector must read the same uniform values, so they change only once all have run. */

@@ -33,9 +33,8 @@ static char *sleef_name(const kiln_vector_isa *isa, const char *c_name, bool is_
                            accuracy(name), instructions);
 }
 
-/* count lanes from first on, starting again at the vector's end. */
-static LLVMValueRef slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, unsigned first,
-                          unsigned count)
+LLVMValueRef kiln_host_slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, unsigned first,
+                             unsigned count)
 {
     unsigned available = LLVMGetVectorSize(LLVMTypeOf(a)) * (b ? 2 : 1);
     LLVMTypeRef i32 = LLVMInt32TypeInContext(LLVMGetValueContext(a));
@@ -46,6 +45,29 @@ static LLVMValueRef slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b
                                   LLVMConstVector(indices, count), "");
 }
 
+/* The two that SLEEF lacks are the processor's own. */
+static LLVMValueRef call_native(LLVMBuilderRef builder, const char *name, LLVMValueRef *args,
+                                unsigned count)
+{
+    LLVMTypeRef type = LLVMTypeOf(args[0]);
+    LLVMContextRef context = LLVMGetTypeContext(type);
+    if (strstr(name, "estimate_rsqrt") && LLVMGetVectorSize(type) == 8)
+        return kiln_ir_intrinsic(builder, "llvm.x86.avx.rsqrt.ps.256", NULL, 0, args, 1);
+    if (strstr(name, "estimate_rsqrt"))
+        return kiln_ir_intrinsic(
+            builder, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0,
+            KILN_VALUES(args[0], args[0], LLVMConstAllOnes(LLVMInt16TypeInContext(context))));
+    if (strstr(name, "rsqrt"))
+        return LLVMBuildFDiv(builder, LLVMConstReal(type, 1),
+                             kiln_ir_intrinsic(builder, "llvm.sqrt", &type, 1, args, 1), "");
+
+    LLVMValueRef call = kiln_ir_call(builder, name, type, args, count);
+    static const char *const pure[] = {"memory", "nounwind", "willreturn", "nonlazybind"};
+    for (size_t i = 0; i < G_N_ELEMENTS(pure); i++)
+        kiln_ir_add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, pure[i], 0);
+    return call;
+}
+
 static LLVMValueRef call_sleef(LLVMBuilderRef builder, const char *name, unsigned native,
                                LLVMValueRef *args, unsigned count, unsigned first, unsigned lanes)
 {
@@ -53,16 +75,12 @@ static LLVMValueRef call_sleef(LLVMBuilderRef builder, const char *name, unsigne
         LLVMValueRef low = call_sleef(builder, name, native, args, count, first, lanes / 2);
         LLVMValueRef high =
             call_sleef(builder, name, native, args, count, first + lanes / 2, lanes / 2);
-        return slice(builder, low, high, 0, lanes);
+        return kiln_host_slice(builder, low, high, 0, lanes);
     }
-    LLVMValueRef parts[2] = {NULL, NULL};
-    for (unsigned i = 0; i < count; i++)
-        parts[i] = slice(builder, args[i], NULL, first, native);
-    LLVMValueRef call = kiln_ir_call(builder, name, LLVMTypeOf(parts[0]), parts, count);
-    static const char *const pure[] = {"memory", "nounwind", "willreturn", "nonlazybind"};
-    for (size_t i = 0; i < G_N_ELEMENTS(pure); i++)
-        kiln_ir_add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, pure[i], 0);
-    return slice(builder, call, NULL, 0, lanes);
+    LLVMValueRef parts[2] = {kiln_host_slice(builder, args[0], NULL, first, native)};
+    if (count > 1)
+        parts[1] = kiln_host_slice(builder, args[1], NULL, first, native);
+    return kiln_host_slice(builder, call_native(builder, name, parts, count), NULL, 0, lanes);
 }
 
 static void define(kiln_unit *unit, const kiln_vector_isa *isa, LLVMValueRef function)

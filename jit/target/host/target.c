@@ -27,7 +27,7 @@ static const char region_passes[] =
 
 static const char final_passes[] =
     "function(sroa,early-cse,adce,simplifycfg),always-inline,globaldce,ipsccp,deadargelim,"
-    "cgscc(function-attrs),function(sroa,early-cse," COMBINE ",simplifycfg,"
+    "cgscc(function-attrs),function(sroa,early-cse,jump-threading," COMBINE ",simplifycfg,"
     "loop-mssa(licm,simple-loop-unswitch),loop(indvars,loop-deletion),early-cse<memssa>," COMBINE
     ",loop-mssa(licm),adce,simplifycfg)";
 
@@ -84,15 +84,16 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
     k->block_items = MAX(k->block_items, region->width);
     if (region->width == 1)
         return KILN_OK;
-    if (!k->local_size[0] || k->local_size[0] % region->width) {
-        kiln_host_guard_row_end(k, region);
-        KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
-    }
 
     bool may_bail_out;
     kiln_vector_options options = options_for(k, region, region->width, true);
     LLVMValueRef wide = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
-    if (may_bail_out) {
+    region->ragged = !k->local_size[0] || k->local_size[0] % region->width;
+    if (region->ragged) {
+        kiln_host_guard_row_end(k, region);
+        KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
+    }
+    if (may_bail_out || region->ragged) {
         region->fallback_width = MIN(region->width, narrow_width(k));
         options = options_for(k, region, region->fallback_width, false);
         region->fallback = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
@@ -232,6 +233,11 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
     kiln_host_call_sleef(unit);
     KILN_TRY(kiln_unit_checkpoint(unit, "vectorised"));
     KILN_TRY(kiln_unit_run(unit, final_passes));
+    if (!kiln_host_isa(unit).mask_registers) {
+        KILN_EACH_FUNCTION (function, unit->module)
+            kiln_host_widen_masks(unit, function);
+        KILN_TRY(kiln_unit_run(unit, "adce"));
+    }
     KILN_TRY(kiln_unit_checkpoint(unit, "final"));
     return kiln_host_link(unit, &binary->code);
 }
