@@ -6,6 +6,7 @@ jit_libjit_a_SOURCES += \
 	jit/target/spirv/build.c \
 	jit/target/spirv/build.h \
 	jit/target/spirv/builtins.c \
+	jit/target/spirv/cast_chains.c \
 	jit/target/spirv/control_flow.c \
 	jit/target/spirv/entry_points.c \
 	jit/target/spirv/float_intrinsics.c \
@@ -20,5 +21,6 @@ jit_libjit_a_SOURCES += \
 	jit/target/spirv/spaces.c \
 	jit/target/spirv/spirv.c \
 	jit/target/spirv/storage.c \
+	jit/target/spirv/tables.c \
 	jit/target/spirv/vectors.c \
 	jit/target/spirv/wide_integers.c

@@ -58,6 +58,15 @@ LLVMValueRef kiln_spirv_call(kiln_unit *unit, const char *name, LLVMTypeRef resu
     return call;
 }
 
+LLVMValueRef kiln_spirv_helper(kiln_unit *unit, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMAddFunction(unit->module, "", type);
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    LLVMAppendBasicBlockInContext(unit->context, function, "");
+    return function;
+}
+
 LLVMValueRef kiln_spirv_outline(kiln_unit *unit, LLVMTypeRef result, LLVMValueRef *args,
                                 unsigned count)
 {
@@ -65,13 +74,10 @@ LLVMValueRef kiln_spirv_outline(kiln_unit *unit, LLVMTypeRef result, LLVMValueRe
     for (unsigned i = 0; i < count; i++)
         params[i] = LLVMTypeOf(args[i]);
     LLVMTypeRef type = LLVMFunctionType(result, params, count, false);
-    LLVMValueRef function = LLVMAddFunction(unit->module, "", type);
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    LLVMValueRef function = kiln_spirv_helper(unit, type);
     LLVMValueRef call = LLVMBuildCall2(unit->builder, type, function, args, count, "");
     LLVMGetParams(function, args);
-    LLVMPositionBuilderAtEnd(unit->builder,
-                             LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    LLVMPositionBuilderAtEnd(unit->builder, LLVMGetEntryBasicBlock(function));
     return call;
 }
 
@@ -151,4 +157,14 @@ void kiln_spirv_position_after_phis(kiln_unit *unit, LLVMValueRef phi)
     while (LLVMIsAPHINode(phi))
         phi = LLVMGetNextInstruction(phi);
     LLVMPositionBuilderBefore(unit->builder, phi);
+}
+
+void kiln_spirv_replace_global(kiln_unit *unit, LLVMValueRef old, LLVMValueRef fresh)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(unit->module);
+    LLVMSetAlignment(fresh, MAX(LLVMPreferredAlignmentOfGlobal(layout, old),
+                                LLVMABIAlignmentOfType(layout, LLVMGlobalGetValueType(fresh))));
+    LLVMSetLinkage(fresh, LLVMInternalLinkage);
+    LLVMReplaceAllUsesWith(old, fresh);
+    LLVMDeleteGlobal(old);
 }

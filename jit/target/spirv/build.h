@@ -27,8 +27,10 @@ bool kiln_spirv_rewrite(kiln_unit *unit, kiln_spirv_rule *rule);
 LLVMValueRef kiln_spirv_call(kiln_unit *unit, const char *name, LLVMTypeRef result,
                              LLVMValueRef *args, unsigned count);
 
-/* For a rule that needs control flow. Builds a call of a new function, which always-inline
- * dissolves, and moves the builder into it. args become its parameters. */
+/* A new function with one empty block, which always-inline dissolves. */
+LLVMValueRef kiln_spirv_helper(kiln_unit *unit, LLVMTypeRef type);
+/* For a rule that needs control flow. Builds a call of a new helper, and moves the builder into
+ * it. args become its parameters. */
 LLVMValueRef kiln_spirv_outline(kiln_unit *unit, LLVMTypeRef result, LLVMValueRef *args,
                                 unsigned count);
 /* A new block in the function that the builder is in. */
@@ -40,6 +42,9 @@ LLVMValueRef kiln_spirv_load_part(kiln_unit *unit, LLVMValueRef access, uint64_t
                                   LLVMTypeRef type);
 LLVMValueRef kiln_spirv_store_part(kiln_unit *unit, LLVMValueRef access, uint64_t offset,
                                    LLVMValueRef value);
+
+/* Keeps the alignment, and deletes the old one. */
+void kiln_spirv_replace_global(kiln_unit *unit, LLVMValueRef old, LLVMValueRef fresh);
 
 static inline LLVMTypeRef kiln_spirv_int(const kiln_unit *unit, unsigned bits)
 {

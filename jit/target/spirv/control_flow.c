@@ -12,26 +12,14 @@ static LLVMValueRef return_instead(kiln_unit *unit, LLVMValueRef instruction)
     return LLVMIsAUnreachableInst(instruction) ? LLVMBuildRetVoid(unit->builder) : NULL;
 }
 
-static bool has_double_edge(LLVMValueRef function)
-{
-    KILN_EACH_BLOCK (block, function) {
-        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
-        if (LLVMGetNumSuccessors(end) == 2 && LLVMGetSuccessor(end, 0) == LLVMGetSuccessor(end, 1))
-            return true;
-    }
-    return false;
-}
-
 kiln_status kiln_spirv_simplify_control_flow(kiln_unit *unit)
 {
-    KILN_TRY(kiln_unit_run(unit, "lower-switch,unreachableblockelim,fix-irreducible"));
+    /* fix-irreducible breaks phis if one branch leads to two entries of a loop, or twice to one. */
+    KILN_TRY(
+        kiln_unit_run(unit, "lower-switch,unreachableblockelim,break-crit-edges,fix-irreducible"));
     kiln_spirv_rewrite(unit, return_instead);
-    KILN_EACH_FUNCTION (function, unit->module) {
-        if (LLVMIsDeclaration(function))
-            continue;
-        if (has_double_edge(function))
-            KILN_TRY(kiln_unit_run_on(unit, function, "break-crit-edges"));
-        kiln_ir_order_blocks(function);
-    }
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (!LLVMIsDeclaration(function))
+            kiln_ir_order_blocks(function);
     return KILN_OK;
 }

@@ -98,7 +98,9 @@ static LLVMValueRef funnel_shift(const operation *op)
 {
     LLVMBuilderRef b = op->b;
     bool left = op->how == LLVMShl;
-    LLVMValueRef by = LLVMBuildURem(b, LLVMGetOperand(op->call, 2), number(op, op->bits), "");
+    LLVMValueRef by = LLVMGetOperand(op->call, 2);
+    by = op->bits & (op->bits - 1) ? LLVMBuildURem(b, by, number(op, op->bits), "")
+                                   : LLVMBuildAnd(b, by, number(op, op->bits - 1), "");
     LLVMValueRef rest = LLVMBuildSub(b, number(op, op->bits), by, "");
     LLVMValueRef high = LLVMBuildShl(b, op->x, left ? by : rest, "");
     LLVMValueRef low = LLVMBuildLShr(b, op->y, left ? rest : by, "");

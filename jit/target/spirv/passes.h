@@ -13,17 +13,19 @@ kiln_status kiln_spirv_drop_hints(kiln_unit *unit);
 kiln_status kiln_spirv_expand_block_moves(kiln_unit *unit);
 kiln_status kiln_spirv_split_aggregates(kiln_unit *unit);
 kiln_status kiln_spirv_split_vectors(kiln_unit *unit);
+kiln_status kiln_spirv_flatten_tables(kiln_unit *unit);
 kiln_status kiln_spirv_simplify_addresses(kiln_unit *unit);
 kiln_status kiln_spirv_flatten_storage(kiln_unit *unit);
 kiln_status kiln_spirv_assign_spaces(kiln_unit *unit);
 kiln_status kiln_spirv_lower_atomics(kiln_unit *unit);
 kiln_status kiln_spirv_expand_float_intrinsics(kiln_unit *unit);
+kiln_status kiln_spirv_expand_integer_intrinsics(kiln_unit *unit);
 kiln_status kiln_spirv_expand_wide_integers(kiln_unit *unit);
 kiln_status kiln_spirv_emulate_half(kiln_unit *unit);
-kiln_status kiln_spirv_expand_integer_intrinsics(kiln_unit *unit);
 kiln_status kiln_spirv_simplify_control_flow(kiln_unit *unit);
 kiln_status kiln_spirv_legalise_integers(kiln_unit *unit);
 kiln_status kiln_spirv_lower_builtins(kiln_unit *unit);
+kiln_status kiln_spirv_break_cast_chains(kiln_unit *unit);
 /* Refuses whatever is still outside that part. */
 kiln_status kiln_spirv_check_remains(kiln_unit *unit);
 

@@ -21,17 +21,19 @@ static const struct {
     {"spirv-block-moves", kiln_spirv_expand_block_moves},
     {"spirv-aggregates", kiln_spirv_split_aggregates},
     {"spirv-vectors", kiln_spirv_split_vectors},
+    {"spirv-tables", kiln_spirv_flatten_tables},
     {"spirv-addresses", kiln_spirv_simplify_addresses},
     {"spirv-storage", kiln_spirv_flatten_storage},
     {"spirv-spaces", kiln_spirv_assign_spaces},
     {"spirv-atomics", kiln_spirv_lower_atomics},
     {"spirv-float-intrinsics", kiln_spirv_expand_float_intrinsics},
+    {"spirv-integer-intrinsics", kiln_spirv_expand_integer_intrinsics},
     {"spirv-wide-integers", kiln_spirv_expand_wide_integers},
     {"spirv-half", kiln_spirv_emulate_half},
-    {"spirv-integer-intrinsics", kiln_spirv_expand_integer_intrinsics},
     {"spirv-control-flow", kiln_spirv_simplify_control_flow},
     {"spirv-integers", kiln_spirv_legalise_integers},
     {"spirv-builtins", kiln_spirv_lower_builtins},
+    {"spirv-cast-chains", kiln_spirv_break_cast_chains},
 };
 
 static bool wants_first_version(const kiln_unit *unit)
@@ -62,13 +64,14 @@ static kiln_status check_limits(const kiln_unit *unit, kiln_entry *entry)
     return kiln_gpu_check_local_bytes(unit, entry);
 }
 
-/* A kernel keeps its name if that is an ordinary identifier, and otherwise gets a number. */
+/* A kernel keeps its name if that is an ordinary identifier, and otherwise gets a number.
+ * PoCL takes printf for its own. */
 static void name_symbol(kiln_entry *entry, unsigned number)
 {
     const char *name = entry->name;
     bool ordinary = g_ascii_isalpha(*name) && strlen(name) <= MAX_SYMBOL_LENGTH &&
                     !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] &&
-                    !g_str_has_prefix(name, "kiln_kernel_");
+                    !g_str_has_prefix(name, "kiln_kernel_") && !g_str_equal(name, "printf");
     entry->symbol = ordinary ? g_strdup(name) : g_strdup_printf("kiln_kernel_%u", number);
 }
 

@@ -114,9 +114,12 @@ static LLVMValueRef expand_conversion(kiln_unit *unit, LLVMValueRef cast)
 
 kiln_status kiln_spirv_expand_wide_integers(kiln_unit *unit)
 {
-    kiln_spirv_rewrite(unit, expand_conversion);
-    if (!kiln_spirv_rewrite(unit, widen_division))
-        return KILN_OK;
-    KILN_TRY(kiln_unit_run(unit, "require<libcall-lowering-info>,function(expand-ir-insts<O0>)"));
-    return kiln_spirv_drop_hints(unit); /* for the freezes */
+    bool converts = kiln_spirv_rewrite(unit, expand_conversion);
+    bool divides = kiln_spirv_rewrite(unit, widen_division);
+    if (divides) {
+        KILN_TRY(
+            kiln_unit_run(unit, "require<libcall-lowering-info>,function(expand-ir-insts<O0>)"));
+        KILN_TRY(kiln_spirv_drop_hints(unit));
+    }
+    return converts || divides ? kiln_spirv_expand_integer_intrinsics(unit) : KILN_OK;
 }
