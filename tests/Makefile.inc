@@ -7,6 +7,7 @@ TEST_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-d
 TEST_LOG_DRIVER_FLAGS = --comments --ignore-exit
 
 check_LIBRARIES =
+check_LTLIBRARIES =
 
 clean-local: clean-test-files
 clean-test-files:
@@ -15,6 +16,7 @@ clean-test-files:
 
 include tests/support/Makefile.inc
 include tests/arch/Makefile.inc
+include tests/spirv/Makefile.inc
 include tests/targets/Makefile.inc
 include tests/compiler/Makefile.inc
 include tests/conformance/Makefile.inc

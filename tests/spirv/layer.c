@@ -1,0 +1,161 @@
+/* An OpenCL layer that makes a real runtime look poorer or fail, as KILN_TEST_LAYER says. */
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const cl_icd_dispatch *below;
+
+static bool acts(const char *behaviour)
+{
+    const char *wanted = getenv("KILN_TEST_LAYER");
+    return wanted && strstr(wanted, behaviour);
+}
+
+static cl_int answer(const void *value, size_t bytes, size_t room, void *to, size_t *written)
+{
+    if (to && room < bytes)
+        return CL_INVALID_VALUE;
+    if (to)
+        memcpy(to, value, bytes);
+    if (written)
+        *written = bytes;
+    return CL_SUCCESS;
+}
+
+static cl_int device_info(cl_device_id device, cl_device_info property, size_t room, void *to,
+                          size_t *written)
+{
+    static const struct {
+        const char *behaviour;
+        cl_device_info property;
+        const char *text; /* or else the number */
+        cl_ulong number;
+    } lies[] = {
+        {"no-usm", CL_DEVICE_EXTENSIONS, "cl_khr_int64_base_atomics", 0},
+        {"no-extensions", CL_DEVICE_EXTENSIONS, "", 0},
+        {"no-svm", CL_DEVICE_SVM_CAPABILITIES, NULL, 0},
+        {"coarse-svm", CL_DEVICE_SVM_CAPABILITIES, NULL, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER},
+        {"no-double", CL_DEVICE_DOUBLE_FP_CONFIG, NULL, 0},
+        {"no-generic", CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, NULL, 0},
+        {"no-spirv", CL_DEVICE_IL_VERSION, "", 0},
+        {"old-spirv", CL_DEVICE_IL_VERSION, "SPIR-V_1.0", 0},
+    };
+    for (size_t i = 0; i < sizeof lies / sizeof *lies; i++) {
+        if (lies[i].property != property || !acts(lies[i].behaviour))
+            continue;
+        return lies[i].text ? answer(lies[i].text, strlen(lies[i].text) + 1, room, to, written)
+                            : answer(&lies[i].number, sizeof(cl_ulong), room, to, written);
+    }
+    return below->clGetDeviceInfo(device, property, room, to, written);
+}
+
+static void *extension_function(cl_platform_id platform, const char *name)
+{
+    if (acts("no-usm") || acts("old-spirv"))
+        return NULL;
+    return below->clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
+static cl_program create_program(cl_context context, const void *code, size_t bytes, cl_int *error)
+{
+    if (acts("old-spirv") && ((const cl_uint *)code)[1] != 0x10000) {
+        *error = CL_INVALID_VALUE;
+        return NULL;
+    }
+    return below->clCreateProgramWithIL(context, code, bytes, error);
+}
+
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
+                    const char *options, void (*notify)(cl_program, void *), void *data)
+{
+    return acts("bad-build")
+               ? CL_BUILD_PROGRAM_FAILURE
+               : below->clBuildProgram(program, count, devices, options, notify, data);
+}
+
+static cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info property,
+                         size_t room, void *to, size_t *written)
+{
+    static const char log[] = "the layer's own complaint";
+    if (acts("bad-build") && property == CL_PROGRAM_BUILD_LOG)
+        return answer(log, sizeof log, room, to, written);
+    return below->clGetProgramBuildInfo(program, device, property, room, to, written);
+}
+
+static cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info property,
+                         size_t room, void *to, size_t *written)
+{
+    if (acts("small-groups") && property == CL_KERNEL_WORK_GROUP_SIZE)
+        return answer(&(size_t){48}, sizeof(size_t), room, to, written);
+    return below->clGetKernelWorkGroupInfo(kernel, device, property, room, to, written);
+}
+
+static _Thread_local size_t listed_pointers;
+
+static cl_int exec_info(cl_kernel kernel, cl_kernel_exec_info property, size_t bytes,
+                        const void *value)
+{
+    if (property == CL_KERNEL_EXEC_INFO_SVM_PTRS)
+        listed_pointers = bytes / sizeof(void *);
+    return below->clSetKernelExecInfo(kernel, property, bytes, value);
+}
+
+static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t *offset,
+                     const size_t *global, const size_t *local, cl_uint wait_count,
+                     const cl_event *waits, cl_event *event)
+{
+    size_t group = 1;
+    for (cl_uint i = 0; local && i < dims; i++)
+        group *= local[i];
+    if ((acts("large-groups-only") && group < 32) || (acts("small-groups") && group > 48))
+        return CL_INVALID_WORK_GROUP_SIZE;
+    /* A CPU reaches any memory, so only this can show that a GPU would not. */
+    if (acts("bad-launch") || (acts("needs-two-pointers") && listed_pointers < 2))
+        return CL_OUT_OF_RESOURCES;
+    return below->clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local, wait_count,
+                                         waits, event);
+}
+
+static cl_int set_callback(cl_event event, cl_int state, void (*notify)(cl_event, cl_int, void *),
+                           void *data)
+{
+    if (acts("bad-callback"))
+        return CL_OUT_OF_HOST_MEMORY;
+    if (!acts("bad-event"))
+        return below->clSetEventCallback(event, state, notify, data);
+    below->clWaitForEvents(1, &event);
+    notify(event, -9999, data);
+    return CL_SUCCESS;
+}
+
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                      size_t *param_value_size_ret)
+{
+    if (param_name != CL_LAYER_API_VERSION)
+        return CL_INVALID_VALUE;
+    return answer(&(cl_layer_api_version){CL_LAYER_API_VERSION_100}, sizeof(cl_layer_api_version),
+                  param_value_size, param_value, param_value_size_ret);
+}
+
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+{
+    static const cl_icd_dispatch own = {
+        .clBuildProgram = build,
+        .clCreateProgramWithIL = create_program,
+        .clEnqueueNDRangeKernel = launch,
+        .clGetDeviceInfo = device_info,
+        .clGetExtensionFunctionAddressForPlatform = extension_function,
+        .clGetKernelWorkGroupInfo = group_info,
+        .clGetProgramBuildInfo = build_info,
+        .clSetEventCallback = set_callback,
+        .clSetKernelExecInfo = exec_info,
+    };
+    below = target_dispatch;
+    *num_entries_ret =
+        num_entries < sizeof own / sizeof(void *) ? num_entries : sizeof own / sizeof(void *);
+    *layer_dispatch_ret = &own;
+    return CL_SUCCESS;
+}
