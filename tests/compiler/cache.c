@@ -37,7 +37,8 @@ static const char *only_entry(void)
 
 static void overwrite(const char *path, const char *data, size_t size)
 {
-    ck_assert(g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
 }
 
 static int compile_first(kiln_binary *binary)
