@@ -24,3 +24,6 @@ bench_kiln_bench_SOURCES = \
 	bench/compare/table.c bench/compare/table.h
 
 EXTRA_DIST += bench/workload
+
+include bench/compile/Makefile.inc
+include bench/start/Makefile.inc
