@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ROUNDS = 7 };
+enum { ROUNDS = 4 };
 enum { COLD, WARM };
 
 static const struct {
