@@ -35,7 +35,7 @@ enum {
     KILN_VARIANT_ONE_GRID = 1 << 2,     /* GPU: the range is not split (gpu_abi.h) */
     KILN_VARIANT_EXACT_GROUPS = 1 << 3, /* GPU: the local size divides the range */
     KILN_VARIANT_PADDED_RANGE = 1 << 8, /* SPIR-V: the true global sizes follow the arguments */
-    KILN_VARIANT_SPIRV_1_0 = 1 << 9, /* for a device that does not take 1.4 */
+    KILN_VARIANT_SPIRV_1_0 = 1 << 9,    /* for a device that does not take 1.4 */
 };
 
 /* Leaves room below INT32_MAX for the idle lanes of a row's last vector. */

@@ -2,6 +2,7 @@
  *
  * The application enforces the limits on time and memory, and keeps what is written to stdout and
  * stderr, to quote if this process dies. */
+#include "arch/arch.h"
 #include "common/channel.h"
 #include "common/error.h"
 #include "common/paths.h"
@@ -17,6 +18,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 const char kiln_private_dir_from_self[] = ".";
@@ -59,31 +61,12 @@ static bool set_up(void)
     return chdir("/") == 0 && pthread_create(&watcher, NULL, end_with_application, NULL) == 0;
 }
 
-static kiln_status run(kiln_bytes request, kiln_result *result)
+static bool run_and_reply(const kiln_channel *channel, const kiln_job *job)
 {
-    kiln_job job = {0};
-    kiln_wire wire = kiln_wire_reader(request);
-    kiln_wire_job(&wire, &job);
-    result->kind = job.kind;
-    kiln_status status;
-    if (!kiln_wire_complete(&wire))
-        status = kiln_fail(KILN_ERROR_COMPILE, "the compiler could not read its job");
-    else if (job.kind == KILN_JOB_PREPARE)
-        status = kiln_jit_prepare(&job.prepare, &result->prepared);
-    else
-        status = kiln_jit_compile(&job.compile, &result->binary);
-    kiln_job_clear(&job);
-    return status;
-}
-
-static bool answer(const kiln_channel *channel, kiln_bytes request)
-{
-    uint32_t receipt = KILN_PROTOCOL_VERSION;
-    if (!kiln_channel_send(channel, (kiln_bytes){&receipt, sizeof receipt}))
-        return false;
-
-    kiln_reply reply = {0};
-    reply.status = run(request, &reply.result);
+    kiln_reply reply = {.result.kind = job->kind};
+    reply.status = job->kind == KILN_JOB_PREPARE
+                       ? kiln_jit_prepare(&job->prepare, &reply.result.prepared)
+                       : kiln_jit_compile(&job->compile, &reply.result.binary);
     reply.message = (char *)kiln_error_message();
     kiln_wire wire = {0};
     kiln_wire_reply(&wire, &reply);
@@ -91,6 +74,46 @@ static bool answer(const kiln_channel *channel, kiln_bytes request)
     free(wire.bytes.data);
     kiln_result_clear(&reply.result);
     return sent;
+}
+
+/* LLVM's SPIR-V back end keeps the ids of blocks in a static table, keyed by address and never
+ * cleared, so a second module in one process can get the ids of the first. */
+static bool spoils_its_process(const kiln_job *job)
+{
+    kiln_arch arch;
+    kiln_arch_error error;
+    return job->kind == KILN_JOB_COMPILE && kiln_arch_parse(job->compile.arch, &arch, &error) &&
+           arch.processor->family == KILN_FAMILY_SPIRV;
+}
+
+/* If the child dies, so does the worker, and of the same cause. */
+static bool run_and_reply_in_child(const kiln_channel *channel, const kiln_job *job)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(run_and_reply(channel, job) ? EXIT_SUCCESS : EXIT_FAILURE);
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child) {
+        perror("cannot run a process for the job");
+        return false;
+    }
+    if (WIFSIGNALED(status))
+        (void)raise(WTERMSIG(status));
+    return status == 0;
+}
+
+static bool answer(const kiln_channel *channel, kiln_bytes request)
+{
+    uint32_t receipt = KILN_PROTOCOL_VERSION;
+    kiln_job job = {0};
+    kiln_wire wire = kiln_wire_reader(request);
+    kiln_wire_job(&wire, &job);
+    bool answered = kiln_channel_send(channel, (kiln_bytes){&receipt, sizeof receipt}) &&
+                    kiln_wire_complete(&wire) &&
+                    (spoils_its_process(&job) ? run_and_reply_in_child(channel, &job)
+                                              : run_and_reply(channel, &job));
+    kiln_job_clear(&job);
+    return answered;
 }
 
 int main(void)
@@ -106,7 +129,8 @@ int main(void)
     }
     const kiln_channel channel = {.socket = KILN_WORKER_SOCKET};
     kiln_bytes request;
-    for (bool open = true; open && kiln_channel_receive(&channel, &request); free(request.data))
-        open = answer(&channel, request);
-    return EXIT_SUCCESS;
+    bool well = true;
+    for (; well && kiln_channel_receive(&channel, &request); free(request.data))
+        well = answer(&channel, request);
+    return well ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -186,7 +186,8 @@ static uint64_t rate(const kiln_bundle *bundle, const image *candidate, const ki
     bool exact = kiln_arch_equal(&built, &wanted);
     bool runs = strcmp(candidate->arch, "cpu") == 0 ? exact && is_this_cpu(&bundle->cpu)
                                                     : kiln_arch_runs_on(&built, &wanted);
-    if (!runs || (candidate->flags & ~variant->flags) || (variant->flags & KILN_VARIANT_ASSEMBLY) ||
+    if (!runs || (candidate->flags & ~variant->flags) ||
+        (variant->flags & ~KILN_VARIANT_SMALL_RANGE) ||
         (variant->subgroup_size && width && variant->subgroup_size != width))
         return 0;
 

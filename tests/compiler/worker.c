@@ -50,6 +50,37 @@ START_TEST(one_worker_serves_many_jobs_and_leaves_nothing)
 }
 END_TEST
 
+static void compile_workload(fixture *f, const char *name, const char *arch, int times,
+                             kiln_binary *binary)
+{
+    const char *path = test_source_path(test_format("bench/workload/%s.cl", name));
+    kiln_prepare_job job = job_for(KILN_LANGUAGE_OPENCL_C, test_read_file(path, NULL));
+    g_auto(kiln_prepared) prepared = {0};
+    ASSERT_OK(kiln_compiler_prepare(f->compiler, &job, &prepared));
+    kiln_compile_job compile = {name, prepared.bitcode, name, arch, {0}, NULL};
+    for (int i = 0; i < times; i++) {
+        kiln_binary_clear(binary);
+        ASSERT_OK(kiln_compiler_compile(f->compiler, &compile, binary));
+    }
+}
+
+START_TEST(code_does_not_depend_on_earlier_jobs)
+{
+    static const char *const archs[] = {"cpu", "sm_86", "gfx908", "spirv64"};
+    int times = strcmp(archs[_i], "spirv64") == 0 ? 20 : 2; /* until an address comes round again */
+    g_autoptr(fixture) used = FIXTURE(0);
+    g_autoptr(fixture) fresh = FIXTURE(0);
+    g_auto(kiln_binary) later = {0};
+    g_auto(kiln_binary) first = {0};
+    compile_workload(used, "dot_product", archs[_i], times, &later);
+    compile_workload(used, "stencil3d", archs[_i], times, &later);
+    compile_workload(fresh, "stencil3d", archs[_i], 1, &first);
+    ck_assert_uint_eq(later.code.size, first.code.size);
+    ck_assert(memcmp(later.code.data, first.code.data, first.code.size) == 0);
+    ck_assert_int_eq(used->workers_started, 1);
+}
+END_TEST
+
 typedef enum { KEEPS_CHILDREN, IGNORES_SIGCHLD, REAPS_CHILDREN, HABITS } habit;
 
 static void reap_all(G_GNUC_UNUSED int signal)
@@ -270,6 +301,7 @@ END_TEST
 TEST_SUITE(worker)
 {
     tcase_add_test(tests, one_worker_serves_many_jobs_and_leaves_nothing);
+    tcase_add_loop_test(tests, code_does_not_depend_on_earlier_jobs, 0, 4);
     tcase_add_loop_test(tests, worker_killed_while_idle_is_replaced_silently, 0, HABITS);
     tcase_add_loop_test(tests, worker_that_dies_on_a_job_fails_only_that_job, 0, HABITS);
     tcase_add_test(tests, hung_worker_is_stopped_at_the_time_limit_despite_signals);
