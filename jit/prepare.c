@@ -10,6 +10,7 @@ static kiln_status normalise(kiln_unit *unit, kiln_bytes code, kiln_language lan
     kiln_dialect dialect;
     KILN_TRY(kiln_dialect_read(unit, code, &dialect));
     KILN_TRY(kiln_dialect_find_kernels(unit, dialect));
+    kiln_dialect_wrap_declarations(unit);
     if (dialect == KILN_DIALECT_OPENCL)
         KILN_TRY(kiln_dialect_lower_opencl(unit));
     KILN_TRY(kiln_dialect_lower_builtins(unit));
@@ -18,6 +19,7 @@ static kiln_status normalise(kiln_unit *unit, kiln_bytes code, kiln_language lan
     kiln_dialect_shape_kernels(unit, language == KILN_LANGUAGE_C);
     kiln_dialect_protect_barriers(unit);
     KILN_TRY(kiln_unit_run(unit, "function(sroa),globaldce"));
+    KILN_TRY(kiln_dialect_resolve(unit));
     KILN_TRY(kiln_dialect_validate(unit));
     return kiln_unit_checkpoint(unit, "prepared");
 }

@@ -11,11 +11,16 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/library.c jit/dialect/library.h \
 	jit/dialect/parameters.c \
 	jit/dialect/read.c \
+	jit/dialect/resolve.c \
+	jit/dialect/rules.c jit/dialect/rules.h \
 	jit/dialect/validate.c \
 	jit/dialect/opencl/atomics.c \
 	jit/dialect/opencl/call.h \
+	jit/dialect/opencl/convert.c \
 	jit/dialect/opencl/demangle.c \
-	jit/dialect/opencl/lower.c
+	jit/dialect/opencl/lower.c \
+	jit/dialect/opencl/memory.c \
+	jit/dialect/opencl/vectors.c
 
 # library.c embeds these two. Vectorising them would only hinder the targets.
 library_bitcode = jit/dialect/library/libm.bc jit/dialect/library/opencl.bc
@@ -23,6 +28,7 @@ library_object = jit/dialect/j-library.$(OBJEXT)
 library_headers = \
 	jit/dialect/library/libm_real.h \
 	jit/dialect/library/opencl_integer.h \
+	jit/dialect/library/opencl_memory.h \
 	jit/dialect/library/opencl_real.h \
 	jit/dialect/library/opencl_work_item.h \
 	jit/dialect/library/real.h

@@ -50,6 +50,13 @@ static bool write_source(int fd, const char *name, kiln_bytes text)
            write(fd, text.data, text.size) == (ssize_t)text.size && lseek(fd, 0, SEEK_SET) == 0;
 }
 
+/* Kernels choose their code by these macros, and spir64 would claim every extension. */
+static const char extensions[] =
+    "-cl-ext=-all,+cl_khr_fp16,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_int64,"
+    "+cl_khr_byte_addressable_store,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
+    "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
+    "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics";
+
 /* Defaults come before the job's options, which may override them; what Kiln needs comes after. */
 static GStrv command_line(const kiln_prepare_job *job, bool line_tables)
 {
@@ -58,7 +65,8 @@ static GStrv command_line(const kiln_prepare_job *job, bool line_tables)
                             "-fno-crash-diagnostics", "-ferror-limit=5", NULL);
     if (job->language == KILN_LANGUAGE_OPENCL_C) {
         g_strv_builder_add_many(line, "--target=spir64", "-xcl", "-cl-std=CL1.2",
-                                "-D__OPENCL_VERSION__=120", NULL);
+                                "-D__OPENCL_VERSION__=120", "-U__IMAGE_SUPPORT__", "-Xclang",
+                                extensions, NULL);
     } else {
         g_autofree char *headers = kiln_private_path("include");
         g_strv_builder_add_many(line, "-xc", "-idirafter", headers ? headers : ".", NULL);
@@ -81,25 +89,15 @@ static void die_with_parent(G_GNUC_UNUSED void *data)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-/* Variables such as CPATH would change the code behind the cache's back, so clang sees none. */
-static GStrv environment(void)
-{
-    const char *libraries = g_getenv("LD_LIBRARY_PATH");
-    GStrv empty = g_new0(char *, 1);
-    return libraries ? g_environ_setenv(empty, "LD_LIBRARY_PATH", libraries, true) : empty;
-}
-
 static kiln_status run(const kiln_prepare_job *job, bool line_tables, const clang_files *files)
 {
     g_auto(GStrv) argv = command_line(job, line_tables);
-    g_auto(GStrv) variables = environment();
     g_autoptr(GError) error = NULL;
     GPid child;
     if (!g_spawn_async_with_pipes_and_fds(
-            job->directory, (const char **)argv, (const char **)variables,
-            G_SPAWN_DO_NOT_REAP_CHILD, die_with_parent, NULL, files->fd[SOURCE], files->fd[BITCODE],
-            files->fd[DIAGNOSTICS], &files->fd[HEADERS], &(int){HEADERS}, 1, &child, NULL, NULL,
-            NULL, &error))
+            job->directory, (const char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, die_with_parent,
+            NULL, files->fd[SOURCE], files->fd[BITCODE], files->fd[DIAGNOSTICS],
+            &files->fd[HEADERS], &(int){HEADERS}, 1, &child, NULL, NULL, NULL, &error))
         return kiln_fail(KILN_ERROR_COMPILE, "%s: source needs clang 22: %s", job->name,
                          error->message);
     int status = 0;

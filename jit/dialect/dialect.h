@@ -15,6 +15,8 @@ kiln_status kiln_dialect_run_clang(const kiln_prepare_job *job, bool line_tables
 kiln_status kiln_dialect_read(kiln_unit *unit, kiln_bytes code, kiln_dialect *dialect);
 
 kiln_status kiln_dialect_find_kernels(kiln_unit *unit, kiln_dialect dialect);
+/* A pointer to a function such as sinf comes to point at a definition that calls it. */
+void kiln_dialect_wrap_declarations(kiln_unit *unit);
 kiln_status kiln_dialect_lower_opencl(kiln_unit *unit);
 kiln_status kiln_dialect_lower_builtins(kiln_unit *unit);
 kiln_status kiln_dialect_lower_libm(kiln_unit *unit);
@@ -22,6 +24,9 @@ void kiln_dialect_strip_host(kiln_unit *unit);
 /* from_c: a launch passes the source's parameters, which the C ABI may have split. */
 void kiln_dialect_shape_kernels(kiln_unit *unit, bool from_c);
 void kiln_dialect_protect_barriers(kiln_unit *unit);
+kiln_status kiln_dialect_resolve(kiln_unit *unit);
+/* Checks only that the direct calls can be inlined. */
+kiln_status kiln_dialect_validate_calls(kiln_unit *unit);
 kiln_status kiln_dialect_validate(kiln_unit *unit);
 void kiln_dialect_describe(kiln_unit *unit, kiln_prepared *prepared);
 

@@ -69,11 +69,14 @@ static parameter plan_parameter(kiln_unit *unit, LLVMValueRef kernel, unsigned i
         return (parameter){index, 1, byte, NULL, 0};
 
     LLVMTypeRef whole = slot ? LLVMGetAllocatedType(slot) : type;
+    uint64_t bytes = LLVMGetTypeKind(whole) == LLVMIntegerTypeKind
+                         ? LLVMStoreSizeOfType(layout, whole)
+                         : LLVMABISizeOfType(layout, whole);
     return (parameter){
         .first = index,
         .count = slot && g_str_has_suffix(kiln_ir_name(param), ".coerce0") ? 2 : 1,
         .type = LLVMPointerTypeInContext(unit->context, KILN_SPACE_GENERIC),
-        .contents = LLVMArrayType2(byte, LLVMABISizeOfType(layout, whole)),
+        .contents = LLVMArrayType2(byte, bytes),
         .align = LLVMABIAlignmentOfType(layout, whole),
     };
 }

@@ -1,15 +1,128 @@
+/* Walks the calls of each kernel, so that a refusal can say how the kernel gets there.
+ *
+ *   fft.c: kernel 'fft' calls undefined function 'puts'...
+ *     in 'report' at fft.c:4:5
+ *     called from 'fft' at fft.c:11:9
+ */
 #include "jit/dialect/dialect.h"
+#include "jit/dialect/rules.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 
-kiln_status kiln_dialect_validate(kiln_unit *unit)
+#include <llvm-c/DebugInfo.h>
+
+enum { MAX_CALL_DEPTH = 256, MAX_INLINED_INSTRUCTIONS = 500000, MAX_LINKS_SHOWN = 12 };
+
+typedef struct {
+    size_t instructions; /* once everything is inlined */
+    unsigned depth;      /* of calls below it */
+    bool finished;
+} extent;
+
+typedef struct {
+    const kiln_unit *unit;
+    bool calls_only;
+    LLVMValueRef kernel;
+    GPtrArray *chain;    /* the instructions that lead from the kernel to here */
+    GHashTable *extents; /* function -> extent */
+    GHashTable *passed;  /* constants */
+} walk;
+
+static void append_link(GString *text, LLVMValueRef instruction, bool innermost)
 {
-    KILN_EACH_FUNCTION (function, unit->module) {
-        const char *name = kiln_ir_name(function);
-        if (LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) &&
-            !kiln_builtin_named(name) && !g_str_has_prefix(name, KILN_MATH_PREFIX))
-            return kiln_fail(KILN_ERROR_COMPILE, "%s calls undefined function '%s'", unit->name,
-                             name);
+    const char *name = kiln_ir_name(kiln_ir_function_of(instruction));
+    /* clang moves the body of each OpenCL kernel to a twin with this prefix. */
+    static const char twin[] = "__clang_ocl_kern_imp_";
+    if (g_str_has_prefix(kiln_ir_callee_name(instruction), twin) &&
+        g_str_has_suffix(kiln_ir_callee_name(instruction), name) && !innermost)
+        return;
+    g_string_append_printf(text, "\n  %s '%s'", innermost ? "in" : "called from",
+                           g_str_has_prefix(name, twin) ? name + sizeof twin - 1 : name);
+    unsigned length = 0;
+    const char *file = LLVMGetDebugLocFilename(instruction, &length);
+    if (length && LLVMGetDebugLocLine(instruction))
+        g_string_append_printf(text, " at %.*s:%u:%u", (int)length, file,
+                               LLVMGetDebugLocLine(instruction),
+                               LLVMGetDebugLocColumn(instruction));
+}
+
+/* Takes the fault, which rules.h describes. */
+static kiln_status refuse(const walk *state, char *fault)
+{
+    g_autoptr(GString) text = g_string_new(fault);
+    g_free(fault);
+    unsigned links = state->chain->len;
+    for (unsigned i = 0; i < MIN(links, MAX_LINKS_SHOWN); i++)
+        append_link(text, state->chain->pdata[links - 1 - i], i == 0);
+    return kiln_fail(KILN_ERROR_COMPILE, "%s: kernel '%s' %s%s", state->unit->name,
+                     kiln_ir_name(state->kernel), text->str,
+                     links > MAX_LINKS_SHOWN ? "\n  ..." : "");
+}
+
+static kiln_status visit(walk *state, LLVMValueRef function);
+
+static kiln_status visit_call(walk *state, LLVMValueRef callee, extent *caller)
+{
+    const extent *known = g_hash_table_lookup(state->extents, callee);
+    if (known && !known->finished)
+        return refuse(state, g_strdup_printf("reaches '%s' by recursion, which devices lack: "
+                                             "use a loop",
+                                             kiln_ir_name(callee)));
+    if (state->chain->len + (known ? known->depth : 0) > MAX_CALL_DEPTH)
+        return refuse(state, g_strdup_printf("nests calls more than %d deep", MAX_CALL_DEPTH));
+    if (!known) {
+        KILN_TRY(visit(state, callee));
+        known = g_hash_table_lookup(state->extents, callee);
+    }
+    caller->instructions += known->instructions;
+    caller->depth = MAX(caller->depth, known->depth + 1);
+    return KILN_OK;
+}
+
+static kiln_status visit(walk *state, LLVMValueRef function)
+{
+    extent *own = g_new0(extent, 1);
+    g_hash_table_insert(state->extents, function, own);
+    KILN_EACH_INSTRUCTION_IN (instruction, function) {
+        g_ptr_array_add(state->chain, instruction);
+        char *fault =
+            state->calls_only ? NULL : kiln_rules_check_instruction(instruction, state->passed);
+        if (fault)
+            return refuse(state, fault);
+        LLVMValueRef callee = kiln_ir_called_definition(instruction);
+        if (callee)
+            KILN_TRY(visit_call(state, callee, own));
+        if (++own->instructions > MAX_INLINED_INSTRUCTIONS)
+            return refuse(state, g_strdup_printf("has more than %d instructions once its calls are "
+                                                 "inlined: put repeated calls in a loop",
+                                                 MAX_INLINED_INSTRUCTIONS));
+        g_ptr_array_set_size(state->chain, (int)state->chain->len - 1);
+    }
+    own->finished = true;
+    return KILN_OK;
+}
+
+static kiln_status walk_kernels(const kiln_unit *unit, bool calls_only)
+{
+    g_autoptr(GPtrArray) chain = g_ptr_array_new();
+    g_autoptr(GHashTable) extents = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) passed = g_hash_table_new(NULL, NULL);
+    KILN_EACH_FUNCTION (kernel, unit->module) {
+        if (!kiln_is_kernel(kernel))
+            continue;
+        walk state = {unit, calls_only, kernel, chain, extents, passed};
+        char *fault = kiln_rules_check_interface(kernel);
+        KILN_TRY(fault ? refuse(&state, fault) : visit(&state, kernel));
     }
     return KILN_OK;
+}
+
+kiln_status kiln_dialect_validate_calls(kiln_unit *unit)
+{
+    return walk_kernels(unit, true);
+}
+
+kiln_status kiln_dialect_validate(kiln_unit *unit)
+{
+    return walk_kernels(unit, false);
 }

@@ -163,6 +163,23 @@ bool kiln_ir_calls_declaration(LLVMValueRef value)
     return is_well_typed(value) && LLVMIsDeclaration(direct_callee(value));
 }
 
+LLVMValueRef kiln_ir_called_definition(LLVMValueRef value)
+{
+    return is_well_typed(value) && !LLVMIsDeclaration(direct_callee(value)) ? direct_callee(value)
+                                                                            : NULL;
+}
+
+void kiln_ir_set_callee(LLVMValueRef call, LLVMValueRef callee)
+{
+    LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, callee);
+}
+
+bool kiln_ir_is_fixed_alloca(LLVMValueRef slot)
+{
+    return LLVMIsAConstantInt(LLVMGetOperand(slot, 0)) &&
+           LLVMGetInstructionParent(slot) == LLVMGetEntryBasicBlock(kiln_ir_function_of(slot));
+}
+
 void kiln_ir_build_before(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
     LLVMPositionBuilderBefore(builder, instruction);

@@ -79,6 +79,11 @@ LLVMValueRef kiln_ir_call_through(LLVMUseRef use);
 /* Every such call of a function. The caller frees the array. */
 GPtrArray *kiln_ir_calls_of(LLVMValueRef function);
 bool kiln_ir_calls_declaration(LLVMValueRef value);
+/* The defined function that value calls directly, or NULL. */
+LLVMValueRef kiln_ir_called_definition(LLVMValueRef value);
+void kiln_ir_set_callee(LLVMValueRef call, LLVMValueRef callee);
+/* Whether an alloca runs once, with a constant size. */
+bool kiln_ir_is_fixed_alloca(LLVMValueRef slot);
 
 /* Builds before an instruction, at its place in the source. */
 void kiln_ir_build_before(LLVMBuilderRef builder, LLVMValueRef instruction);

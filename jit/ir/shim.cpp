@@ -8,6 +8,7 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
@@ -48,6 +49,11 @@ LLVMValueRef kiln_ir_clone_function(LLVMValueRef function)
 {
     ValueToValueMapTy values;
     return wrap(CloneFunction(unwrap<Function>(function), values));
+}
+
+void kiln_ir_promote_call(LLVMValueRef call, LLVMValueRef callee)
+{
+    promoteCallWithIfThenElse(*unwrap<CallBase>(call), unwrap<Function>(callee));
 }
 
 void kiln_ir_forbid_contraction(LLVMValueRef instruction)

@@ -16,6 +16,9 @@ LLVMModuleRef kiln_ir_parse(LLVMContextRef context, const char *name, const char
 
 LLVMValueRef kiln_ir_clone_function(LLVMValueRef function);
 
+/* Puts a direct call of callee beside an indirect one, to run when the pointer equals it. */
+void kiln_ir_promote_call(LLVMValueRef call, LLVMValueRef callee);
+
 /* Unlike LLVMSetFastMathFlags, which can only add flags. */
 void kiln_ir_forbid_contraction(LLVMValueRef instruction);
 

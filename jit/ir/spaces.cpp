@@ -55,7 +55,8 @@ class SpaceMapper final : ValueMapTypeRemapper, ValueMaterializer
             values[old] = retype(*old);
         for (GlobalVariable *old : globals)
             if (old->hasInitializer())
-                cast<GlobalVariable>(values[old])->setInitializer(remap(old->getInitializer()));
+                cast<GlobalVariable>(values[old])
+                    ->setInitializer(remap_constant(old->getInitializer()));
         for (Function &function : module)
             RemapFunction(function, values, flags, this, this);
 
@@ -78,7 +79,7 @@ class SpaceMapper final : ValueMapTypeRemapper, ValueMaterializer
         return space < spaces.size() ? spaces[space] : space;
     }
 
-    Constant *remap(Constant *constant)
+    Constant *remap_constant(Constant *constant)
     {
         return MapValue(constant, values, flags, this, this);
     }
@@ -93,6 +94,9 @@ class SpaceMapper final : ValueMapTypeRemapper, ValueMaterializer
 
     Type *rebuild(Type *type)
     {
+        if (auto *opaque = dyn_cast<TargetExtType>(type);
+            opaque && opaque->getName() == "spirv.Event")
+            return PointerType::get(type->getContext(), remap(0U));
         if (type->isPointerTy())
             return PointerType::get(type->getContext(), remap(type->getPointerAddressSpace()));
         SmallVector<Type *> parts;
@@ -113,11 +117,13 @@ class SpaceMapper final : ValueMapTypeRemapper, ValueMaterializer
 
     Value *materialize(Value *value) override
     {
+        if (isa<ConstantTargetNone>(value))
+            return Constant::getNullValue(remapType(value->getType()));
         auto *constant = dyn_cast<ConstantExpr>(value);
         if (!constant || constant->getOpcode() != Instruction::AddrSpaceCast)
             return nullptr;
-        return ConstantExpr::getPointerBitCastOrAddrSpaceCast(remap(constant->getOperand(0)),
-                                                              remapType(constant->getType()));
+        return ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+            remap_constant(constant->getOperand(0)), remapType(constant->getType()));
     }
 
     /* The arguments keep their old types here, as RemapFunction maps them once more. */

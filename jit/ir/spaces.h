@@ -8,7 +8,8 @@ LLVM_C_EXTERN_C_BEGIN
 
 /* Rewrites the whole module, so that what was in space s, for s below count, is in spaces[s].
  * Allocas go to alloca_space, and are cast from there if that differs. Casts that no longer change
- * anything go. Functions and globals may be replaced by new ones of the same name. */
+ * anything go. OpenCL's events become plain pointers. Functions and globals may be replaced by new
+ * ones of the same name. */
 void kiln_ir_remap_spaces(LLVMModuleRef module, const unsigned *spaces, unsigned count,
                           unsigned alloca_space);
 

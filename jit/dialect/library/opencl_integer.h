@@ -1,8 +1,8 @@
 /* Integer functions (6.12.3), and the relational ones (6.12.6) on integers. */
 /* clang-format off */
 
-/* T is the type, and S and U its signed and unsigned kin. */
-#define INTEGER(T, S, U, BITS) \
+/* T is the type, and U its unsigned kin. */
+#define INTEGER(T, U, BITS) \
     BUILTIN T min(T x, T y) { return x < y ? x : y; } \
     BUILTIN T max(T x, T y) { return x > y ? x : y; } \
     BUILTIN T clamp(T x, T low, T high) { return min(max(x, low), high); } \
@@ -17,12 +17,10 @@
     BUILTIN T popcount(T x) { return __builtin_popcountg((U)x); } \
     BUILTIN T rotate(T x, T n) { return __builtin_rotateleft##BITS(x, n); } \
     BUILTIN T mad_hi(T x, T y, T z) { return (U)mul_hi(x, y) + (U)z; } \
-    BUILTIN T bitselect(T x, T y, T mask) { return (x & ~mask) | (y & mask); } \
-    BUILTIN T select(T x, T y, S pick) { return pick ? y : x; } \
-    BUILTIN T select(T x, T y, U pick) { return pick ? y : x; }
+    BUILTIN T bitselect(T x, T y, T mask) { return (x & ~mask) | (y & mask); }
 
 /* For types that have one of twice the width, W. */
-#define NARROW_INTEGER(T, S, U, BITS, W, MIN, MAX) \
+#define NARROW_INTEGER(T, U, BITS, W, MIN, MAX) \
     BUILTIN T mul_hi(T x, T y) { return (W)x * (W)y >> BITS; } \
     BUILTIN W upsample(T high, U low) { return (ulong)high << BITS | low; } \
     BUILTIN T mad_sat(T x, T y, T z) \
@@ -30,14 +28,14 @@
         W exact = (W)x * (W)y + (W)z; \
         return exact < MIN ? MIN : exact > MAX ? MAX : exact; \
     } \
-    INTEGER(T, S, U, BITS)
+    INTEGER(T, U, BITS)
 
-NARROW_INTEGER(char, char, uchar, 8, short, -128, 127)
-NARROW_INTEGER(uchar, char, uchar, 8, ushort, 0, 255)
-NARROW_INTEGER(short, short, ushort, 16, int, -32768, 32767)
-NARROW_INTEGER(ushort, short, ushort, 16, uint, 0, 65535)
-NARROW_INTEGER(int, int, uint, 32, long, -2147483648, 2147483647)
-NARROW_INTEGER(uint, int, uint, 32, ulong, 0, 4294967295)
+NARROW_INTEGER(char, uchar, 8, short, -128, 127)
+NARROW_INTEGER(uchar, uchar, 8, ushort, 0, 255)
+NARROW_INTEGER(short, ushort, 16, int, -32768, 32767)
+NARROW_INTEGER(ushort, ushort, 16, uint, 0, 65535)
+NARROW_INTEGER(int, uint, 32, long, -2147483648, 2147483647)
+NARROW_INTEGER(uint, uint, 32, ulong, 0, 4294967295)
 
 BUILTIN int mul24(int x, int y) { return (uint)x * (uint)y; }
 BUILTIN uint mul24(uint x, uint y) { return x * y; }
@@ -58,8 +56,8 @@ BUILTIN long mul_hi(long x, long y)
     return mul_hi((ulong)x, (ulong)y) - (x >> 63 & y) - (y >> 63 & x);
 }
 
-INTEGER(long, long, ulong, 64)
-INTEGER(ulong, long, ulong, 64)
+INTEGER(long, ulong, 64)
+INTEGER(ulong, ulong, 64)
 
 BUILTIN ulong mad_sat(ulong x, ulong y, ulong z)
 {

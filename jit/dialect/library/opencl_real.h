@@ -50,8 +50,6 @@ BUILTIN int isinf(REAL x) { return EXACT(fabs)(x) == INFINITE; }
 BUILTIN int isnan(REAL x) { return x != x; }
 BUILTIN int isnormal(REAL x) { return isfinite(x) & (EXACT(fabs)(x) >= SMALLEST_NORMAL); }
 BUILTIN int signbit(REAL x) { return AS_BITS(x) < 0; }
-BUILTIN REAL select(REAL x, REAL y, BITS pick) { return pick ? y : x; }
-BUILTIN REAL select(REAL x, REAL y, unsigned BITS pick) { return pick ? y : x; }
 /* clang-format on */
 
 BUILTIN REAL bitselect(REAL x, REAL y, REAL mask)
@@ -178,3 +176,17 @@ GEOMETRIC(VECTOR(2))
 GEOMETRIC(VECTOR(3))
 GEOMETRIC(VECTOR(4))
 /* clang-format on */
+
+/* For vstore_half. rounding is the last letter of _rte, _rtz, _rtp or _rtn, or 0 for the first. */
+ushort NAME(to_half)(REAL x, int rounding) __asm__("kiln." STRING(NAME(to_half)));
+ushort NAME(to_half)(REAL x, int rounding)
+{
+    REAL size = min(EXACT(fabs)(x), (REAL)65536);
+    int exponent = max((int)(AS_BITS(size) >> MANTISSA) - MAX_EXPONENT, -14);
+    int outwards = rounding == (signbit(x) ? 'n' : 'p'), nearest = !rounding || rounding == 'e';
+    REAL units = size * POWER_OF_TWO(10 - exponent);
+    units = nearest ? EXACT(rint)(units) : outwards ? EXACT(ceil)(units) : EXACT(floor)(units);
+    int largest = nearest || outwards || isinf(x) ? 0x7c00 : 0x7bff;
+    int bits = isnan(x) ? 0x7e00 : min(((exponent + 14) << 10) + (int)units, largest);
+    return signbit(x) << 15 | bits;
+}

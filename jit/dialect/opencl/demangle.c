@@ -14,6 +14,7 @@ typedef struct {
     const char *next;
     char substitutions[MAX_SUBSTITUTIONS]; /* the letter of each compound type so far */
     unsigned count;
+    unsigned lanes; /* of the last vector */
 } reader;
 
 static bool accept(reader *in, const char *text)
@@ -62,8 +63,10 @@ static char read_type(reader *in)
 {
     if (accept(in, "P") || skip_qualifiers(in))
         return remember(in, read_type(in));
-    if (accept(in, "Dv"))
-        return (char)(read_number(in) && accept(in, "_") ? remember(in, read_type(in)) : 0);
+    if (accept(in, "Dv")) {
+        in->lanes = read_number(in);
+        return (char)(accept(in, "_") ? remember(in, read_type(in)) : 0);
+    }
     if (accept(in, "Dh") || accept(in, "DF16_"))
         return 'H';
     if (accept(in, "S")) {
@@ -78,7 +81,7 @@ static char read_type(reader *in)
 bool kiln_cl_demangle(const char *symbol, kiln_cl_signature *signature)
 {
     *signature = (kiln_cl_signature){0};
-    reader in = {.next = symbol};
+    reader in = {.next = symbol, .lanes = 1};
     size_t length = strlen(symbol) <= MAX_SYMBOL && accept(&in, "_Z") ? skip_name(&in) : 0;
     if (!length || length >= sizeof signature->name)
         return false;
@@ -87,6 +90,8 @@ bool kiln_cl_demangle(const char *symbol, kiln_cl_signature *signature)
         return true;
     while (*in.next && signature->count < KILN_CL_MAX_ARGS) {
         signature->letters[signature->count] = read_type(&in);
+        if (signature->count == 0)
+            signature->first_lanes = in.lanes;
         if (!signature->letters[signature->count++])
             return false;
     }
@@ -96,4 +101,19 @@ bool kiln_cl_demangle(const char *symbol, kiln_cl_signature *signature)
 bool kiln_cl_is_signed(char letter)
 {
     return letter && strchr("acsil", letter);
+}
+
+unsigned kiln_cl_bytes(char letter)
+{
+    if (strchr("lmd", letter))
+        return 8;
+    if (strchr("ijf", letter))
+        return 4;
+    return strchr("stH", letter) ? 2 : 1;
+}
+
+char kiln_cl_rounding(const char *name)
+{
+    const char *suffix = strstr(name, "_rt");
+    return (char)(suffix ? suffix[strlen("_rt")] : 0);
 }

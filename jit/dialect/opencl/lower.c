@@ -14,14 +14,27 @@
 #include "jit/ir/ir.h"
 #include "jit/ir/spaces.h"
 
-#include <llvm-c/Target.h>
 #include <string.h>
 
 static const struct {
     const char *pattern;
+    unsigned min_args;
     kiln_cl_builder *build;
 } families[] = {
-    {"atom*_*", kiln_cl_build_atomic},
+    {"all", 1, kiln_cl_build_any_all},
+    {"any", 1, kiln_cl_build_any_all},
+    {"async_work_group_*copy", 4, kiln_cl_build_group_copy},
+    {"atom_*", 1, kiln_cl_build_atomic},
+    {"atomic_*", 1, kiln_cl_build_atomic},
+    {"convert_*", 1, kiln_cl_build_conversion},
+    {"*mem_fence", 1, kiln_cl_build_fence},
+    {"prefetch", 2, kiln_cl_build_prefetch},
+    {"select", 3, kiln_cl_build_select},
+    {"shuffle", 2, kiln_cl_build_shuffle},
+    {"shuffle2", 3, kiln_cl_build_shuffle},
+    {"vload*", 2, kiln_cl_build_load},
+    {"vstore*", 3, kiln_cl_build_store},
+    {"wait_group_events", 2, kiln_cl_build_wait},
 };
 
 static bool is_pointer(LLVMValueRef value)
@@ -46,7 +59,7 @@ static LLVMValueRef scalar_argument(const kiln_cl_call *call, unsigned index, un
     if (!is_pointer(value))
         return kiln_ir_lane(call->builder, value, lane);
     LLVMTypeRef generic = LLVMPointerTypeInContext(LLVMGetValueContext(value), KILN_SPACE_GENERIC);
-    uint64_t bytes = call->signature.letters[index] == 'd' ? sizeof(double) : sizeof(float);
+    uint64_t bytes = kiln_cl_bytes(call->signature.letters[index]);
     return kiln_ir_offset(call->builder, LLVMBuildPointerCast(call->builder, value, generic, ""),
                           lane * bytes);
 }
@@ -93,7 +106,8 @@ static LLVMValueRef build_elementwise(kiln_cl_call *call)
 static LLVMValueRef build(kiln_cl_call *call)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
-        if (g_pattern_match_simple(families[i].pattern, call->signature.name))
+        if (call->signature.count >= families[i].min_args &&
+            g_pattern_match_simple(families[i].pattern, call->signature.name))
             return families[i].build(call);
     return build_elementwise(call);
 }
