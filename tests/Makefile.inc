@@ -19,6 +19,7 @@ include tests/arch/Makefile.inc
 include tests/spirv/Makefile.inc
 include tests/targets/Makefile.inc
 include tests/compiler/Makefile.inc
+include tests/dialect/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/workload/Makefile.inc
 include tests/runtime/Makefile.inc

@@ -1,0 +1,14 @@
+check_PROGRAMS += tests/dialect/dialect.test
+TESTS += tests/dialect/dialect.test
+tests_dialect_dialect_test_SHORTNAME = t
+tests_dialect_dialect_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_dialect_dialect_test_LDFLAGS = -no-install
+tests_dialect_dialect_test_LDADD = $(TEST_LIBS) lib/libkiln.la -lm
+EXTRA_tests_dialect_dialect_test_DEPENDENCIES = $(private_PROGRAMS) $(private_DATA)
+tests_dialect_dialect_test_SOURCES = \
+	tests/dialect/fixture.c tests/dialect/fixture.h \
+	tests/dialect/input.c \
+	tests/dialect/kiln_ir.c \
+	tests/dialect/opencl.c \
+	tests/dialect/opencl_numbers.c \
+	tests/dialect/refusals.c

@@ -1,0 +1,90 @@
+/* OpenCL C's parameters, memory and atomics. */
+#include "tests/dialect/fixture.h"
+
+START_TEST(structs_vectors_and_local_memory_are_parameters)
+{
+    struct {
+        char small;
+        _Alignas(16) float vector[4];
+    } record = {1, {2, 3, 4, 5}};
+    int triple[4] = {6, 7, 8}, table[2] = {9, 10}, out[2][4] = {0};
+    RUN("typedef struct { char small; float4 vector; } record;\n"
+        "kernel void inner(global int4 *out, int4 value) { out[get_global_id(0)] = value; }\n"
+        "kernel __attribute__((reqd_work_group_size(2, 1, 1)))\n"
+        "void k(global int4 *out, constant int *table, record r, int3 triple, local int *swap) {\n"
+        "  int me = get_local_id(0);\n"
+        "  swap[me] = table[me]; barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "  inner(out, (int4)(r.small + r.vector.w, triple.z, swap[1 - me], get_local_size(0)));\n}",
+        OPENCL(), out, .device = test_device(_i), INPUT(table), .global = KILN_RANGE(2),
+        ARGS(KILN_ARG(record), KILN_ARG(triple), KILN_LOCAL_ARG(sizeof table)));
+    ck_assert_mem_eq(out, ((int[]){6, 8, 10, 2, 6, 8, 9, 2}), sizeof out);
+}
+END_TEST
+
+START_TEST(atomics_follow_their_types)
+{
+    int out[10] = {0, 0, 0, -1, 0, -1, 0, 0, 0, 0};
+    RUN("kernel void k(global int *out) {\n"
+        "  local int count;\n"
+        "  int i = get_global_id(0), old;\n"
+        "  if (get_local_id(0) == 0) atomic_xchg(&count, 0);\n"
+        "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "  if (atomic_inc(&count) == 7) atom_inc(out);\n"
+        "  atomic_sub(out + 1, i); atomic_min(out + 2, i - 5);\n"
+        "  atomic_min((global uint *)out + 3, i - 5); atomic_or(out + 4, 1 << i);\n"
+        "  atomic_and(out + 5, ~(1 << i)); atomic_dec(out + 6);\n"
+        "  mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+        "  do old = *(volatile global int *)(out + 7);\n"
+        "  while (atomic_cmpxchg(out + 7, old, old + 2) != old);\n"
+        "  atom_add((global long *)(out + 8), 1L << 31);\n}",
+        OPENCL(), out, .device = test_device(_i), .global = KILN_RANGE(24), .local = KILN_RANGE(8));
+    ck_assert_mem_eq(out, ((int[]){3, -276, -5, 0, 0xffffff, ~0xffffff, -24, 48, 0, 12}),
+                     sizeof out);
+}
+END_TEST
+
+START_TEST(vector_accesses_and_group_copies_move_the_right_elements)
+{
+    short in[64], out[24] = {0};
+    for (short i = 0; i < 64; i++)
+        in[i] = i;
+    RUN("kernel void k(global short *out, global const short *in) {\n"
+        "  local short2 tile[6]; local short row[12];\n"
+        "  prefetch(in, 64);\n"
+        "  event_t done = async_work_group_strided_copy(tile, (global short2 *)in, 6, 5, 0);\n"
+        "  wait_group_events(1, &done);\n"
+        "  size_t me = get_local_id(0);\n"
+        "  vstore3(vload3(3 - me, (local short *)tile), me, row);\n"
+        "  vstore3(vload3(me, in + 1), me, out + 12);\n"
+        "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "  done = async_work_group_copy(out, row, 12, 0);\n"
+        "  wait_group_events(1, &done);\n}",
+        OPENCL(), out, .device = test_device(_i), INPUT(in), .global = KILN_RANGE(4),
+        .local = KILN_RANGE(4));
+    for (int i = 0; i < 12; i++) {
+        int in_tile = (3 - i / 3) * 3 + i % 3;
+        ck_assert_int_eq(out[i], in_tile / 2 * 10 + in_tile % 2);
+        ck_assert_int_eq(out[12 + i], i + 1);
+    }
+}
+END_TEST
+
+START_TEST(own_function_with_a_c_name_is_not_taken_for_libm)
+{
+    float out[2] = {-2, 8};
+    RUN("float fabsf(float x) { return fabs(x) + 1; }\n"
+        "float frexpf(float x, int *e) { return frexp(x, e) + 1; }\n"
+        "kernel void k(global float *out) { int e; out[0] = fabsf(out[0]); out[1] = frexpf(out[1], "
+        "&e); }",
+        OPENCL(), out, .device = NULL);
+    ck_assert(out[0] == 3 && out[1] == 1.5F);
+}
+END_TEST
+
+TEST_SUITE(opencl)
+{
+    ADD_DEVICE_TEST(tests, structs_vectors_and_local_memory_are_parameters);
+    ADD_DEVICE_TEST(tests, atomics_follow_their_types);
+    ADD_DEVICE_TEST(tests, vector_accesses_and_group_copies_move_the_right_elements);
+    tcase_add_test(tests, own_function_with_a_c_name_is_not_taken_for_libm);
+}
