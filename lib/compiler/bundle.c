@@ -78,6 +78,11 @@ static kiln_status encode(kiln_result *result, kiln_bytes *bytes)
 static kiln_status add_image(kiln_compiler *compiler, const kiln_compile_job *job,
                              kiln_bundle *bundle)
 {
+    image *images = reallocarray(bundle->images, bundle->image_count + 1, sizeof *images);
+    if (!images)
+        return no_memory();
+    bundle->images = images;
+
     kiln_result result = {.kind = KILN_JOB_COMPILE};
     KILN_TRY(kiln_compiler_compile(compiler, job, &result.binary));
     image *added = &bundle->images[bundle->image_count++];
@@ -89,17 +94,26 @@ static kiln_status add_image(kiln_compiler *compiler, const kiln_compile_job *jo
     return status;
 }
 
-/* Nearly every range is small and runs faster for it, but the others must run too. */
+/* Each combination of these gets an image, as launches may ask for any. */
+static uint32_t launch_flags(const char *name)
+{
+    kiln_arch arch;
+    kiln_arch_error error;
+    return kiln_arch_parse(name, &arch, &error) && arch.processor->family == KILN_FAMILY_SPIRV
+               ? KILN_VARIANT_PADDED_RANGE | KILN_VARIANT_SPIRV_1_0
+               : KILN_VARIANT_SMALL_RANGE;
+}
+
 static kiln_status add_images(kiln_compiler *compiler, kiln_compile_job job,
                               const char *const *archs, size_t arch_count, kiln_bundle *bundle)
 {
-    bundle->images = calloc(2 * arch_count, sizeof *bundle->images);
-    if (!bundle->images)
-        return no_memory();
-    for (size_t i = 0; i < 2 * arch_count; i++) {
-        job.arch = archs[i / 2];
-        job.variant.flags = i % 2 ? 0 : KILN_VARIANT_SMALL_RANGE;
-        KILN_TRY(add_image(compiler, &job, bundle));
+    for (size_t i = 0; i < arch_count; i++) {
+        uint32_t flags = launch_flags(archs[i]);
+        job.arch = archs[i];
+        do {
+            KILN_TRY(add_image(compiler, &job, bundle));
+            job.variant.flags = (job.variant.flags - flags) & flags; /* the next subset */
+        } while (job.variant.flags);
     }
     return KILN_OK;
 }
@@ -186,9 +200,10 @@ static uint64_t rate(const kiln_bundle *bundle, const image *candidate, const ki
     bool exact = kiln_arch_equal(&built, &wanted);
     bool runs = strcmp(candidate->arch, "cpu") == 0 ? exact && is_this_cpu(&bundle->cpu)
                                                     : kiln_arch_runs_on(&built, &wanted);
-    if (!runs || (candidate->flags & ~variant->flags) ||
-        (variant->flags & ~KILN_VARIANT_SMALL_RANGE) ||
-        (variant->subgroup_size && width && variant->subgroup_size != width))
+    bool flags_suit = candidate->flags == variant->flags ||
+                      candidate->flags == (variant->flags & ~KILN_VARIANT_SMALL_RANGE);
+    bool width_suits = !variant->subgroup_size || !width || variant->subgroup_size == width;
+    if (!runs || !flags_suit || !width_suits)
         return 0;
 
     /* The CPU's loops over work-items gain much from a known group size. */

@@ -48,6 +48,8 @@ START_TEST(bundle_serves_only_what_it_can_run)
         {"sm_61", {0}, false, NULL},
         {"gfx908", {0}, false, NULL},
         {"sm_80", {.flags = KILN_VARIANT_ASSEMBLY}, false, NULL},
+        {"sm_80", {.flags = KILN_VARIANT_PADDED_RANGE}, false, NULL},
+        {"spirv64", {.flags = KILN_VARIANT_PADDED_RANGE}, true, "\003\002\043\007"},
         {"cpu", {0}, false, "\177ELF"},
         {"x86-64-v2", {0}, true, "\177ELF"},
         {"x86-64-v2", {.local_size = {64, 1, 1}}, false, "\177ELF"},
@@ -55,7 +57,7 @@ START_TEST(bundle_serves_only_what_it_can_run)
     };
     kiln_bundle_list list = {0};
     kiln_result module = {0};
-    ck_assert(kiln_bundle_list_add(&list, make_bundle("sm_70 sm_80 x86-64-v2")));
+    ck_assert(kiln_bundle_list_add(&list, make_bundle("sm_70 sm_80 x86-64-v2 spirv64")));
     kiln_job job = {KILN_JOB_PREPARE, .prepare = job_for(KILN_LANGUAGE_IR, two_kernels)};
     ck_assert(kiln_bundle_list_find(&list, &job, KILN_BUNDLE_AS_GOOD, &module));
 
