@@ -185,8 +185,7 @@ static void choose_tile(const kiln_gpu_kernel *kernel)
         kiln_builtin builtin = kiln_builtin_called(instruction);
         if (builtin == KILN_BUILTIN_GLOBAL_ID)
             asks[kiln_builtin_dimension(instruction)] = true;
-        else if (builtin && builtin != KILN_BUILTIN_GLOBAL_SIZE &&
-                 builtin != KILN_BUILTIN_SUBGROUP_SIZE)
+        else if (builtin && builtin != KILN_BUILTIN_GLOBAL_SIZE)
             return;
     }
     for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++)

@@ -159,9 +159,6 @@ void kiln_gpu_lower_builtins(kiln_unit *unit, const kiln_gpu *gpu, const kiln_gp
         if (builtin == KILN_BUILTIN_BARRIER) {
             gpu->build_barrier(unit);
             LLVMInstructionEraseFromParent(call);
-        } else if (builtin == KILN_BUILTIN_SUBGROUP_SIZE) {
-            kiln_ir_replace(call,
-                            LLVMConstInt(LLVMTypeOf(call), unit->variant.subgroup_size, false));
         } else {
             query q = {unit, gpu, kernel, kiln_builtin_dimension(call)};
             kiln_ir_replace(call, widen(&q, answer(&q, builtin)));

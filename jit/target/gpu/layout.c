@@ -8,6 +8,8 @@
 #include "jit/ir/ir.h"
 #include "jit/target/gpu/passes.h"
 
+#include <string.h>
+
 typedef struct {
     LLVMContextRef context;
     LLVMBuilderRef builder;
@@ -167,14 +169,16 @@ static void pin_global(const layouts *l, LLVMValueRef global)
     if (pinned == value)
         return;
     LLVMValueRef copy =
-        LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(global), LLVMTypeOf(pinned), "kiln.pinned",
+        LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(global), LLVMTypeOf(pinned), "",
                                     LLVMGetPointerAddressSpace(LLVMTypeOf(global)));
     LLVMSetInitializer(copy, pinned);
     LLVMSetGlobalConstant(copy, LLVMIsGlobalConstant(global));
     LLVMSetLinkage(copy, LLVMInternalLinkage);
     LLVMSetAlignment(copy, LLVMGetAlignment(global));
     LLVMReplaceAllUsesWith(global, copy);
+    g_autofree char *name = g_strdup(kiln_ir_name(global));
     LLVMDeleteGlobal(global);
+    LLVMSetValueName2(copy, name, strlen(name));
 }
 
 /* Constant expressions need no care: folding has already made their offsets bytes. */
@@ -185,8 +189,8 @@ void kiln_gpu_pin_layout(kiln_unit *unit)
     KILN_EACH_FUNCTION (function, unit->module)
         KILN_EACH_INSTRUCTION_IN (instruction, function)
             pin_instruction(&l, instruction);
-    KILN_EACH_GLOBAL (global, unit->module)
-        if (!g_str_has_prefix(kiln_ir_name(global), "kiln.pinned"))
-            pin_global(&l, global);
+    /* Backwards, as replacements are appended. */
+    KILN_EACH(LLVMValueRef, global, LLVMGetLastGlobal(unit->module), LLVMGetPreviousGlobal)
+    pin_global(&l, global);
     LLVMDisposeTargetData(l.target);
 }

@@ -78,7 +78,9 @@ static kiln_status translate(kiln_unit *unit, const kiln_gpu *gpu, kiln_gpu_kern
  * private arrays into values and so laid bare which pointers come from memory. */
 static kiln_status optimise(kiln_unit *unit, const kiln_gpu_kernel *kernels, unsigned count)
 {
-    KILN_TRY(kiln_unit_run(unit, "function(infer-address-spaces),default<O3>"));
+    KILN_TRY(kiln_unit_run(unit,
+                           "function(sroa,instcombine<no-verify-fixpoint>,infer-address-spaces),"
+                           "default<O3>"));
     for (unsigned i = 0; i < count; i++)
         kiln_gpu_mark_global_pointers(unit, kernels[i].function);
     return kiln_unit_run(unit, "function(infer-address-spaces)");

@@ -77,8 +77,6 @@ kiln_status kiln_gpu_link_math(kiln_unit *unit, const kiln_gpu *gpu)
     LLVMModuleRef library;
     if (LLVMGetBitcodeModuleInContext2(unit->context, bitcode, &library))
         return kiln_fail(KILN_ERROR_COMPILE, "cannot read the math library: %s", unit->errors->str);
-    LLVMSetTarget(library, LLVMGetTarget(unit->module));
-    LLVMSetDataLayout(library, LLVMGetDataLayoutStr(unit->module));
 
     KILN_EACH_FUNCTION (function, unit->module)
         KILN_EACH_INSTRUCTION_IN (instruction, function)

@@ -1,7 +1,7 @@
 /* Gives kernels and globals names that PTX, AMD's assembler and the linker all accept.
  *
  *   before:  @"my.kernel"  @my_kernel  @"2d"  @"k.tile"
- *   after:   @my_kernel_1  @my_kernel  @k_2d  @"k_tile$0"
+ *   after:   @my_kernel_v1  @my_kernel  @k_2d  @"k_tile$0"
  *
  * A kernel whose name is already safe keeps it. Only the names of globals hold a dollar sign. */
 #include "jit/ir/ir.h"
@@ -15,8 +15,8 @@ enum { MAX_SYMBOL_LENGTH = 512 };
  */
 static bool is_reserved(const char *name)
 {
-    static const char *const words[] = {"WARP_SZ", "function_name", "inlined_at", "vprintf",
-                                        "malloc",  "free",          "A7",         NULL};
+    static const char *const words[] = {"WARP_SZ", "function_name", "inlined_at", "A7",
+                                        "vprintf", "malloc",        "free",       NULL};
     return g_strv_contains(words, name) ||
            !(g_ascii_isalpha(*name) || g_str_has_prefix(name, "_Z"));
 }
@@ -25,7 +25,9 @@ static char *safe_name(const char *name)
 {
     g_autofree char *plain = g_strndup(name, MIN(strlen(name), MAX_SYMBOL_LENGTH));
     g_strcanon(plain, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    return g_strconcat(is_reserved(plain) ? "k_" : "", plain, NULL);
+    /* ptxas crashes if a kernel has the name of another's parameter. */
+    bool like_param = g_regex_match_simple("_param_[0-9]+$", plain, 0, 0);
+    return g_strconcat(is_reserved(plain) ? "k_" : "", plain, like_param ? "_" : "", NULL);
 }
 
 static void set_name(LLVMValueRef value, const char *name)
@@ -38,7 +40,7 @@ static void name_kernel(const kiln_unit *unit, const kiln_gpu_kernel *kernel, co
     char *symbol = g_strdup(base);
     for (unsigned n = 1; LLVMGetNamedFunction(unit->module, symbol); n++) {
         g_free(symbol);
-        symbol = g_strdup_printf("%s_%u", base, n);
+        symbol = g_strdup_printf("%s_v%u", base, n);
     }
     set_name(kernel->function, symbol);
     kernel->entry->symbol = symbol;

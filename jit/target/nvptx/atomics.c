@@ -7,14 +7,12 @@
  *            fence acquire
  *
  * A bare atom has the device's scope, which serves a work-group too. */
-#include "jit/target/nvptx/atomics.h"
-
-#include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
-#include "jit/target/gpu/gpu.h"
+#include "jit/target/nvptx/passes.h"
 
 #include <string.h>
 
+enum { SPACE_PRIVATE = 5 };
 enum { FIRST_WITH_SCOPES = 60, FIRST_WITH_ORDERING = 70 };
 
 static bool is_sequential(LLVMAtomicOrdering order)
@@ -98,11 +96,20 @@ static void widen_to_system(kiln_unit *unit, LLVMValueRef atomic)
                     LLVMBuildCall2(builder, signature, code, KILN_VALUES(pointer, value), ""));
 }
 
-static bool is_private(LLVMValueRef pointer)
+/* PTX has no atomics on private memory, and needs none. The back end sees to all but this one. */
+static void exchange_privately(kiln_unit *unit, LLVMValueRef cmpxchg)
 {
-    while (LLVMIsAGetElementPtrInst(pointer))
-        pointer = LLVMGetOperand(pointer, 0);
-    return LLVMIsAAllocaInst(pointer);
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef pointer = LLVMGetOperand(cmpxchg, 0);
+    LLVMValueRef expected = LLVMGetOperand(cmpxchg, 1);
+    LLVMPositionBuilderBefore(builder, cmpxchg);
+    LLVMValueRef old = LLVMBuildLoad2(builder, LLVMTypeOf(expected), pointer, "");
+    LLVMValueRef same = LLVMBuildICmp(builder, LLVMIntEQ, old, expected, "");
+    LLVMBuildStore(builder, LLVMBuildSelect(builder, same, LLVMGetOperand(cmpxchg, 2), old, ""),
+                   pointer);
+    LLVMValueRef pair =
+        LLVMBuildInsertValue(builder, LLVMGetPoison(LLVMTypeOf(cmpxchg)), old, 0, "");
+    kiln_ir_replace(cmpxchg, LLVMBuildInsertValue(builder, pair, same, 1, ""));
 }
 
 void kiln_nvptx_lower_atomic(kiln_unit *unit, LLVMValueRef atomic)
@@ -110,10 +117,14 @@ void kiln_nvptx_lower_atomic(kiln_unit *unit, LLVMValueRef atomic)
     uint32_t version = unit->arch.processor->version;
     if (LLVMIsAFenceInst(atomic))
         return;
+    if (LLVMIsAAtomicCmpXchgInst(atomic) &&
+        LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(atomic, 0))) == SPACE_PRIVATE) {
+        exchange_privately(unit, atomic);
+        return;
+    }
     if (LLVMIsAAtomicRMWInst(atomic) || version < FIRST_WITH_ORDERING)
         order_by_fences(unit, atomic);
     if (LLVMIsAAtomicRMWInst(atomic) && version >= FIRST_WITH_SCOPES &&
-        LLVMGetAtomicSyncScopeID(atomic) == LLVMGetSyncScopeID(unit->context, "", 0) &&
-        !is_private(LLVMGetOperand(atomic, 0)))
+        LLVMGetAtomicSyncScopeID(atomic) == LLVMGetSyncScopeID(unit->context, "", 0))
         widen_to_system(unit, atomic);
 }

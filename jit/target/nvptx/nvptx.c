@@ -1,8 +1,7 @@
 /* NVIDIA GPUs: PTX text, which the driver compiles for the card at hand. */
 #include "jit/ir/ir.h"
 #include "jit/target/emit.h"
-#include "jit/target/gpu/gpu.h"
-#include "jit/target/nvptx/atomics.h"
+#include "jit/target/nvptx/passes.h"
 #include "jit/target/target.h"
 
 #include <llvm-c/Target.h>
@@ -67,7 +66,10 @@ static const kiln_gpu nvptx = {
 
 static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
 {
+    KILN_TRY(kiln_nvptx_lower_wide_conversions(unit));
     KILN_TRY(kiln_gpu_lower(unit, &nvptx, binary));
+    KILN_TRY(kiln_nvptx_check_tables(unit, binary));
+    kiln_nvptx_split_copies(unit);
     KILN_TRY(kiln_target_emit(unit, LLVMAssemblyFile, &binary->code));
     /* The back end raises alignments to merge accesses, which may add padding. */
     for (uint32_t i = 0; i < binary->entry_count; i++) {

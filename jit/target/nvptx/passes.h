@@ -1,0 +1,16 @@
+/* What LLVM's NVPTX back end gets wrong, does slowly, or aborts on. */
+#ifndef KILN_JIT_TARGET_NVPTX_PASSES_H
+#define KILN_JIT_TARGET_NVPTX_PASSES_H
+
+#include "jit/target/gpu/gpu.h"
+
+/* wide.c: on normal form. */
+kiln_status kiln_nvptx_lower_wide_conversions(kiln_unit *unit);
+/* atomics.c */
+void kiln_nvptx_lower_atomic(kiln_unit *unit, LLVMValueRef atomic);
+/* copies.c: after the optimiser, which would undo it. */
+void kiln_nvptx_split_copies(kiln_unit *unit);
+/* tables.c */
+kiln_status kiln_nvptx_check_tables(const kiln_unit *unit, const kiln_binary *binary);
+
+#endif
