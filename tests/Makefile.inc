@@ -24,3 +24,4 @@ include tests/conformance/Makefile.inc
 include tests/workload/Makefile.inc
 include tests/runtime/Makefile.inc
 include tests/vectorise/Makefile.inc
+include tests/doubles/Makefile.inc
