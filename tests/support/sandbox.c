@@ -70,7 +70,7 @@ const char *test_write_file(const char *relative, const char *text)
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GError) error = NULL;
     ck_assert_int_eq(g_mkdir_with_parents(folder, 0777), 0);
-    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error))
+    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, &error))
         ck_abort_msg("%s", error->message);
     return path;
 }
