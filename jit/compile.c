@@ -55,6 +55,7 @@ static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
 {
     KILN_TRY(kiln_pass_inline(unit));
     KILN_TRY(target->create_machine(unit));
+    kiln_pass_expand_powers(unit);
     kiln_pass_settle_contraction(unit, target->fuses(unit));
     kiln_pass_specialise_queries(unit);
     KILN_TRY(kiln_unit_run(unit, "function(early-cse,simplifycfg),globaldce"));

@@ -3,4 +3,5 @@ jit_libjit_a_SOURCES += \
 	jit/passes/contract.c \
 	jit/passes/inline.c \
 	jit/passes/passes.h \
+	jit/passes/powers.c \
 	jit/passes/queries.c

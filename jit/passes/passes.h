@@ -6,6 +6,7 @@
 
 /* Leaves only the kernels, with their variables in registers. There must be no recursion. */
 kiln_status kiln_pass_inline(kiln_unit *unit);
+void kiln_pass_expand_powers(kiln_unit *unit);
 void kiln_pass_settle_contraction(kiln_unit *unit, bool fuse);
 void kiln_pass_specialise_queries(kiln_unit *unit);
 

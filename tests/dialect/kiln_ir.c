@@ -80,7 +80,8 @@ START_TEST(calls_of_every_resolvable_kind_run)
         C_SOURCE(), out, .device = test_device(_i), .global = KILN_RANGE(6));
     for (int i = 0; i < 6; i++) {
         int expected[] = {(int[]){2 * i, i * i, -i}[i % 3], i * i + 1, i + i % 2, i % 4 * i, 2 * i};
-        ck_assert_mem_eq(out[i], expected, sizeof expected);
+        for (int column = 0; column < 5; column++)
+            ck_assert_int_eq(out[i][column], expected[column]);
     }
 }
 END_TEST
@@ -133,6 +134,23 @@ START_TEST(constant_operands_contract_as_variable_ones_do)
 }
 END_TEST
 
+START_TEST(constant_powers_keep_the_special_values_of_pow)
+{
+    static const double in[] = {0, -0.0, 2.25, -1.5, 0x1p600, 0x1p-600, INFINITY, -INFINITY, NAN};
+    static const double exponents[] = {-1, 0.5, 1, 2, 3, 4};
+    double out[G_N_ELEMENTS(in)][G_N_ELEMENTS(exponents)] = {0};
+    RUN("kernel void k(global double *out, global const double *in) {\n"
+        "  double x = in[get_global_id(0)]; out += 6 * get_global_id(0);\n"
+        "  out[0] = pow(x, -1); out[1] = pow(x, 0.5); out[2] = pow(x, 1);\n"
+        "  out[3] = pow(x, 2); out[4] = pown(x, 3); out[5] = pow(x, 4);\n}",
+        OPENCL(), out, INPUT(in), .global = KILN_RANGE(G_N_ELEMENTS(in)));
+    for (size_t i = 0; i < G_N_ELEMENTS(in); i++)
+        for (size_t n = 0; n < G_N_ELEMENTS(exponents); n++)
+            ck_assert_msg(is_close(out[i][n], pow(in[i], exponents[n]), 0), "pow(%a, %g) gave %a",
+                          in[i], exponents[n], out[i][n]);
+}
+END_TEST
+
 static const struct {
     const char *body;
     uint64_t group, barrier, doubles;
@@ -165,14 +183,14 @@ START_TEST(kernel_reports_only_what_it_reaches)
 END_TEST
 
 /* The functions that Kiln builds itself are exact, so the host must agree on every bit. */
-#define EXACT_LIBM(X)                                                                        \
-    X(ldexp(x, n))                                                                           \
-    X(ldexpf((float)x, n))                                                                   \
-    X(scalbln(x, n * 999999L)) X(frexp(x, &whole))                                           \
-        X((frexpf((float)x, &whole), isfinite((float)x) ? whole : 0)) X(ilogb(x))            \
-            X(logbf((float)x)) X(modf(x, &part)) X((modf(x, &part), part)) X(fdim(x, y))     \
-                X(nextafter(x, y)) X(nextafterf((float)x, (float)y)) X(remquo(x, y, &whole)) \
-                    X(isnan(remquo(x, y, &whole)) ? 0 : whole % 8) X(fpclassify(x))
+#define EXACT_LIBM(X)                                                                             \
+    X(ldexp(x, n))                                                                                \
+    X(ldexpf((float)x, n))                                                                        \
+    X(scalbln(x, n * 999999L))                                                                    \
+    X(frexp(x, &whole)) X((frexpf((float)x, &whole), isfinite((float)x) ? whole : 0)) X(ilogb(x)) \
+        X(logbf((float)x)) X(modf(x, &part)) X((modf(x, &part), part)) X(fdim(x, y))              \
+            X(nextafter(x, y)) X(nextafterf((float)x, (float)y)) X(remquo(x, y, &whole))          \
+                X(isnan(remquo(x, y, &whole)) ? 0 : whole % 8) X(fpclassify(x))
 
 START_TEST(exact_libm_matches_the_host_on_special_values)
 {
@@ -217,6 +235,7 @@ TEST_SUITE(kiln_ir)
     ADD_DEVICE_TEST(tests, dimension_may_be_known_only_at_run_time);
     ADD_DEVICE_TEST(tests, restrict_does_not_carry_a_load_across_a_barrier);
     tcase_add_test(tests, constant_operands_contract_as_variable_ones_do);
+    tcase_add_test(tests, constant_powers_keep_the_special_values_of_pow);
     ADD_TABLE_TEST(tests, kernel_reports_only_what_it_reaches, uses);
     tcase_add_test(tests, exact_libm_matches_the_host_on_special_values);
 }
