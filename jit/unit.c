@@ -63,6 +63,7 @@ static void dump(const kiln_unit *unit, const char *stage)
 
 kiln_status kiln_unit_checkpoint(kiln_unit *unit, const char *stage)
 {
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL); /* The next stage must not inherit it. */
     if (unit->dump_dir)
         dump(unit, stage);
     char *text = NULL;

@@ -12,13 +12,13 @@
 
 #include <string.h>
 
-enum { FUNCTION = (int)LLVMAttributeFunctionIndex };
+enum { FUNCTION = LLVMAttributeFunctionIndex };
 
 /* Hints that some target cannot take, and that change nothing by going. */
 static bool drop_hint(LLVMValueRef call)
 {
     static const char *const hints[] = {"llvm.var.annotation", "llvm.prefetch", "llvm.fake.use",
-                                        "llvm.donothing", "llvm.invariant.end"};
+                                        "llvm.donothing"};
     static const char *const identities[] = {"llvm.annotation", "llvm.ptr.annotation",
                                              "llvm.threadlocal.address", "llvm.arithmetic.fence"};
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)

@@ -36,6 +36,7 @@ void move_alloca(AllocaInst &slot, unsigned space)
     }
 }
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): both are interfaces
 class SpaceMapper final : ValueMapTypeRemapper, ValueMaterializer
 {
   public:

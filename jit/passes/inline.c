@@ -10,7 +10,7 @@ static void mark_callees(LLVMValueRef function, GHashTable *seen)
         LLVMValueRef callee = kiln_ir_called_definition(instruction);
         if (!callee || !g_hash_table_add(seen, callee))
             continue;
-        kiln_ir_add_attribute(callee, (int)LLVMAttributeFunctionIndex, "alwaysinline", 0);
+        kiln_ir_add_attribute(callee, LLVMAttributeFunctionIndex, "alwaysinline", 0);
         mark_callees(callee, seen);
     }
 }

@@ -132,6 +132,25 @@ START_TEST(whole_program_gives_only_its_kernels)
 }
 END_TEST
 
+START_TEST(debug_info_suits_every_target)
+{
+    static const char *const archs[] = {"cpu", "sm_86", "gfx908", "spirv64"};
+    static const char code[] =
+        "kernel void k(global float *p) { local float x; x = exp(*p);\n"
+        "  barrier(CLK_LOCAL_MEM_FENCE); p[get_global_id(0)] = mad(x, x, 1); }";
+    kiln_module *module;
+    ASSERT_OK(kiln_module_register(NULL, code, sizeof code, OPENCL(.options = KILN_STRINGS("-g")),
+                                   &module));
+    for (size_t i = 0; i < G_N_ELEMENTS(archs); i++) {
+        void *binary;
+        size_t bytes;
+        ASSERT_OK(kiln_module_compile(module, archs[i], NULL, &binary, &bytes));
+        kiln_code_free(binary);
+    }
+    kiln_module_release(module);
+}
+END_TEST
+
 START_TEST(other_encodings_are_named)
 {
     static const char marked[] = "\xff\xfe;\0\n\0", unmarked[] = ";\0 \0\n\0";
@@ -161,6 +180,7 @@ TEST_SUITE(input)
     ADD_TABLE_TEST(tests, opencl_bitcode_runs_however_it_was_made, opencl_flags);
     tcase_add_test(tests, options_reach_clang_as_they_are);
     tcase_add_test(tests, whole_program_gives_only_its_kernels);
+    tcase_add_test(tests, debug_info_suits_every_target);
     tcase_add_test(tests, other_encodings_are_named);
     tcase_add_test(tests, cut_bitcode_is_refused);
 }

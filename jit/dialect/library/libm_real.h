@@ -5,7 +5,7 @@
 static int NAME(exponent_of)(REAL x)
 {
     int shift = EXACT(fabs)(x) < SMALLEST_NORMAL ? MANTISSA : 0;
-    return (int)(AS_BITS(EXACT(fabs)(x * POWER_OF_TWO(shift))) >> MANTISSA) - MAX_EXPONENT - shift;
+    return (AS_BITS(EXACT(fabs)(x * POWER_OF_TWO(shift))) >> MANTISSA) - MAX_EXPONENT - shift;
 }
 
 /* Steps down stop short of the subnormals, so that only the last product rounds. */

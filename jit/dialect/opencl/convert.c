@@ -45,7 +45,7 @@ static LLVMValueRef integer_to_integer(const conversion *how, LLVMValueRef x)
 /* The first power of two that the integer type cannot hold. */
 static double limit_of(LLVMTypeRef type, bool is_signed)
 {
-    return 2 * (double)(largest(type, is_signed) / 2 + 1);
+    return 2 * (double)((largest(type, is_signed) >> 1) + 1);
 }
 
 static LLVMValueRef compare(LLVMBuilderRef builder, LLVMRealPredicate predicate, LLVMValueRef x,
