@@ -14,12 +14,6 @@ unsigned kiln_machine_threads(void);
 /* False on a small stack, or on one that is not the thread's own, such as a coroutine's. */
 bool kiln_thread_can_run_kernels(void);
 
-static inline void kiln_pause(unsigned count)
-{
-    for (unsigned i = 0; i < count; i++)
-        _mm_pause();
-}
-
 /* Kernels round to nearest, keep subnormals and trap on nothing, whatever the application set.
  * Writing the register is slow, so it is done only where it changes something. */
 static inline unsigned kiln_float_mode_enter(void)

@@ -14,9 +14,9 @@ enum {
     /* How long the last seat is kept for a waiter. Waking the deputy for every launch would cost a
      * system call each; while launches keep coming it looks for itself, this often. */
     DEPUTY_TICK_NS = 500000,
-    /* Between looks. A worker's are slower, so that a waiter gets to a tiny launch first. */
-    WORKER_PAUSES = 24,
-    WAITER_PAUSES = 2,
+    /* A spinning thread joins only a job that has lasted from one look to the next. A shorter one
+     * is over before its data could reach another core. */
+    LOOK_NS = 800,
     MAX_JOBS_SEARCHED = 64,
 };
 
@@ -45,6 +45,7 @@ struct kiln_cpu_pool {
     unsigned looking;  /* seated threads that will look for a job before they sleep */
     unsigned sleepers; /* waiters that have given up their core */
     bool last_seat_taken, deputy_parked;
+    bool last_seat_wanted;                          /* a waiter has found it taken */
     _Alignas(KILN_CACHE_LINE) atomic_size_t demand; /* the sum of the jobs' wanted */
     atomic_size_t posts;
 
@@ -149,52 +150,76 @@ static bool work_on(seat *self, kiln_job *job)
     return leave(pool, job);
 }
 
+/* ---- Spinning */
+
+typedef struct {
+    uint64_t next_look, deadline; /* both 0 when a spin begins */
+    size_t posts;                 /* at the last look */
+} spinner;
+
+typedef enum { KEEP_SPINNING, OTHERS_BUSY, JOB_WAITING, GIVE_UP } sighting;
+
+/* Spins for a moment. Looking takes a cache line from the threads that work, so it is rare. */
+static sighting spin(const kiln_cpu_pool *pool, spinner *s, uint64_t patience_ns)
+{
+    _mm_pause();
+    uint64_t now = kiln_now_ns();
+    if (now < s->next_look)
+        return KEEP_SPINNING;
+    size_t posts = peek(&pool->posts), demand = peek(&pool->demand);
+    bool begins = s->deadline == 0, same_jobs = !begins && posts == s->posts;
+    *s = (spinner){now + LOOK_NS, begins ? now + patience_ns : s->deadline, posts};
+    if (now > s->deadline)
+        return GIVE_UP;
+    if (demand > pool->threads || (demand > 0 && same_jobs))
+        return JOB_WAITING;
+    return same_jobs ? KEEP_SPINNING : OTHERS_BUSY;
+}
+
 /* ---- Workers and the deputy */
 
-/* True as soon as there may be a job. The first worker stays for as long as jobs keep coming, even
- * if a waiter takes them all: otherwise every few launches would pay to wake it. */
-static bool spin_for_job(const seat *self, uint64_t *deadline)
+/* True if there may be a job. The first worker stays for as long as jobs keep coming, even if a
+ * waiter takes them all: otherwise every few launches would pay to wake it. */
+static bool spin_for_job(const seat *self, spinner *s, uint64_t patience_ns)
+{
+    for (;;) {
+        sighting seen = spin(self->pool, s, patience_ns);
+        if (seen == JOB_WAITING || seen == GIVE_UP)
+            return seen == JOB_WAITING;
+        if (seen == OTHERS_BUSY && self->index == 0 && self->pool->threads > 1)
+            s->deadline = s->next_look + patience_ns;
+    }
+}
+
+static bool must_give_way(const seat *self)
 {
     const kiln_cpu_pool *pool = self->pool;
-    size_t posts = peek(&pool->posts);
-    for (;;) {
-        kiln_pause(WORKER_PAUSES);
-        if (peek(&pool->demand) > 0)
-            return true;
-        uint64_t now = kiln_now_ns();
-        if (self->index == 0 && pool->threads > 1 && posts != peek(&pool->posts)) {
-            posts = peek(&pool->posts);
-            *deadline = now + SPIN_NS;
-        }
-        if (now > *deadline)
-            return false;
-    }
+    return self->index == pool->threads - 1 && pool->last_seat_wanted && pool->sleepers == 0;
 }
 
 /* Runs jobs until none has come for a while. Called and returns with the lock held, by a thread
  * that counts as looking. */
-static void serve(seat *self, uint64_t spin_ns)
+static void serve(seat *self, uint64_t patience_ns)
 {
     kiln_cpu_pool *pool = self->pool;
-    uint64_t deadline = 0;
-    for (bool hopeful = true; hopeful || !TAILQ_EMPTY(&pool->jobs);) {
+    spinner s = {0};
+    bool hopeful = true;
+    while ((hopeful || !TAILQ_EMPTY(&pool->jobs)) && !must_give_way(self)) {
         kiln_job *job = TAILQ_FIRST(&pool->jobs);
         if (job) {
             pool->looking--;
             bool last = work_on(self, job);
             pool->looking++;
-            deadline = 0;
+            s = (spinner){0};
             hopeful = true;
             if (!last)
                 continue;
         }
         pthread_mutex_unlock(&pool->lock);
-        if (job) {
+        if (job)
             pool->done(job);
-        } else {
-            deadline = deadline ? deadline : kiln_now_ns() + spin_ns;
-            hopeful = spin_for_job(self, &deadline);
-        }
+        else
+            hopeful = spin_for_job(self, &s, patience_ns);
         pthread_mutex_lock(&pool->lock);
     }
     pool->looking--;
@@ -215,6 +240,8 @@ static void run_worker(void *data)
     unref(pool);
 }
 
+static void staff_and_unlock(kiln_cpu_pool *pool);
+
 static bool deputy_has_work(const kiln_cpu_pool *pool)
 {
     return peek(&pool->demand) > pool->looking && !pool->last_seat_taken;
@@ -230,10 +257,13 @@ static void run_deputy(void *data)
     while (!atomic_load(&pool->stopping)) {
         if (deputy_has_work(pool) && (waited || pool->sleepers > 0)) {
             pool->last_seat_taken = true;
+            pool->last_seat_wanted = false;
             pool->looking++;
             serve(self, DEPUTY_SPIN_NS);
             pool->last_seat_taken = false;
             waited = false;
+            staff_and_unlock(pool);
+            pthread_mutex_lock(&pool->lock);
         } else if (deputy_has_work(pool) || seen != peek(&pool->posts)) {
             seen = peek(&pool->posts);
             waited = !kiln_cond_wait_for(&pool->wake_deputy, &pool->lock, DEPUTY_TICK_NS);
@@ -306,15 +336,18 @@ static kiln_job *find_job(const kiln_cpu_pool *pool, kiln_job_filter *filter, co
     return NULL;
 }
 
-static bool help_once(kiln_cpu_pool *pool, kiln_job_filter *filter, const void *data)
+typedef enum { NOTHING_TO_DO, HELPED, ENDED_A_JOB } help;
+
+static help help_once(kiln_cpu_pool *pool, kiln_job_filter *filter, const void *data)
 {
     if (!kiln_thread_can_run_kernels())
-        return false;
+        return NOTHING_TO_DO;
     pthread_mutex_lock(&pool->lock);
+    pool->last_seat_wanted |= pool->last_seat_taken;
     kiln_job *job = pool->last_seat_taken ? NULL : find_job(pool, filter, data);
     if (!job) {
         pthread_mutex_unlock(&pool->lock);
-        return false;
+        return NOTHING_TO_DO;
     }
     pool->last_seat_taken = true;
     unsigned float_mode = kiln_float_mode_enter();
@@ -324,28 +357,23 @@ static bool help_once(kiln_cpu_pool *pool, kiln_job_filter *filter, const void *
     staff_and_unlock(pool);
     if (last)
         pool->done(job);
-    return true;
+    return last ? ENDED_A_JOB : HELPED;
 }
 
 void kiln_cpu_pool_help(kiln_cpu_pool *pool, const atomic_bool *done, kiln_job_filter *filter,
                         const void *data)
 {
-    size_t searched = peek(&pool->posts) - 1; /* no job up to this post is ours */
-    uint64_t deadline = 0;
+    spinner s = {0};
+    /* What has just been submitted, or has just become ready, is best run here and at once. */
+    bool eager = true;
     while (!atomic_load_explicit(done, memory_order_acquire)) {
-        size_t posts = peek(&pool->posts);
-        if (posts != searched && peek(&pool->demand) > 0) {
-            if (help_once(pool, filter, data)) {
-                deadline = 0;
-                continue;
-            }
-            searched = posts;
-        }
-        uint64_t now = kiln_now_ns();
-        deadline = deadline ? deadline : now + SPIN_NS;
-        if (now > deadline)
+        sighting seen = eager && peek(&pool->demand) > 0 ? JOB_WAITING : spin(pool, &s, SPIN_NS);
+        if (seen == GIVE_UP)
             return;
-        kiln_pause(WAITER_PAUSES);
+        help given = seen == JOB_WAITING ? help_once(pool, filter, data) : NOTHING_TO_DO;
+        eager = given == ENDED_A_JOB;
+        if (given != NOTHING_TO_DO)
+            s = (spinner){0};
     }
 }
 
