@@ -256,6 +256,17 @@ START_TEST(header_that_hides_another_is_noticed)
 }
 END_TEST
 
+START_TEST(include_path_variable_is_followed_and_watched)
+{
+    setenv("CPATH", test_format("%s:%s", test_scratch_path("one"), test_scratch_path("two")), true);
+    define_name("two/name.h", "second");
+    assert_named("name.h", "second", 1);
+    assert_named("name.h", "second", 0);
+    define_name("one/name.h", "first");
+    assert_named("name.h", "first", 1);
+}
+END_TEST
+
 START_TEST(link_to_another_header_is_noticed)
 {
     const char *link = test_scratch_path("far/name.h");
@@ -320,6 +331,7 @@ TEST_SUITE(cache)
     tcase_add_test(tests, edited_header_is_noticed);
     tcase_add_test(tests, saving_a_header_unchanged_or_other_files_still_hits);
     tcase_add_loop_test(tests, header_that_hides_another_is_noticed, 0, 4);
+    tcase_add_test(tests, include_path_variable_is_followed_and_watched);
     tcase_add_test(tests, link_to_another_header_is_noticed);
     tcase_add_test(tests, header_edited_during_the_job_is_not_recorded);
     tcase_add_loop_test(tests, source_that_may_differ_each_time_is_not_cached, 0, 2);

@@ -118,7 +118,7 @@ START_TEST(jobs_survive_the_wire)
     ck_assert_ptr_null(job.compile.kernel);
     ck_assert_str_eq(job.compile.arch, "sm_86");
     ck_assert_str_eq(job.compile.dump_dir, "");
-    ck_assert_mem_eq(&job.compile.variant, &variant, sizeof variant);
+    ck_assert(memcmp(&job.compile.variant, &variant, sizeof variant) == 0);
     kiln_job_clear(&job);
 }
 END_TEST

@@ -175,10 +175,10 @@ START_TEST(greedy_job_is_stopped_at_the_memory_limit)
     for (int i = 1; i <= 26; i++)
         g_string_append_printf(bomb, "#define M%d M%d M%d\n", i, i - 1, i - 1);
     g_string_append(bomb, "const int table[] = {M26};\n");
-    setenv("KILN_MAX_COMPILE_MIB", " 200\r", true);
+    setenv("KILN_MAX_COMPILE_MIB", " 300\r", true);
     g_autoptr(fixture) f = FIXTURE(0);
     assert_fails(try_job(f, job_for(KILN_LANGUAGE_C, bomb->str)),
-                 "memory limit of 200 MiB; KILN_MAX_COMPILE_MIB");
+                 "memory limit of 300 MiB; KILN_MAX_COMPILE_MIB");
     ASSERT_OK(try_ir(f));
 }
 END_TEST
