@@ -149,6 +149,11 @@ kiln_status kiln_dialect_run_clang(const kiln_prepare_job *job, bool line_tables
                          job->name, g_strerror(errno));
     KILN_TRY(run(job, line_tables, &files));
     *bitcode = contents(files.fd[BITCODE]);
+    if (g_bytes_get_size(*bitcode) < 2 || memcmp(g_bytes_get_data(*bitcode, NULL), "BC", 2) != 0)
+        return kiln_fail(KILN_ERROR_COMPILE,
+                         "%s: clang gave no code: leave out options that stop it early, such as "
+                         "-E, -S and -fsyntax-only",
+                         job->name);
     list_includes(job->directory, files.fd[HEADERS], includes);
     return KILN_OK;
 }

@@ -117,6 +117,14 @@ START_TEST(options_reach_clang_as_they_are)
 }
 END_TEST
 
+START_TEST(option_that_stops_clang_is_named)
+{
+    static const char code[] = "void k(void) {}";
+    ASSERT_CONTAINS(refusal_of(code, sizeof code, C_SOURCE(.options = KILN_STRINGS("-E"))),
+                    "leave out options");
+}
+END_TEST
+
 START_TEST(whole_program_gives_only_its_kernels)
 {
     size_t bytes;
@@ -179,6 +187,7 @@ TEST_SUITE(input)
     ADD_TABLE_TEST(tests, host_flags_do_not_reach_the_device, host_flags);
     ADD_TABLE_TEST(tests, opencl_bitcode_runs_however_it_was_made, opencl_flags);
     tcase_add_test(tests, options_reach_clang_as_they_are);
+    tcase_add_test(tests, option_that_stops_clang_is_named);
     tcase_add_test(tests, whole_program_gives_only_its_kernels);
     tcase_add_test(tests, debug_info_suits_every_target);
     tcase_add_test(tests, other_encodings_are_named);
