@@ -76,9 +76,9 @@ static figures measure_kiln(const setting *s, const problem *p, kiln_bytes bitco
 static figures measure_nvcc(const setting *s, const problem *p, bool first)
 {
     g_autofree char *path = kept_path(s, "workload", "nvcc");
+    const char *source = BENCH_DIR "/gpu/workload.cu";
     if (first)
-        g_free(
-            RUN_TOOL("nvcc", "-ptx", "-arch", s->arch, BENCH_DIR "/gpu/workload.cu", "-o", path));
+        g_free(RUN_TOOL("nvcc", "-ptx", "-arch", s->arch, source, "-o", path));
     return figures_of_ptx(path, s->arch, p->name);
 }
 

@@ -71,7 +71,10 @@ const kiln_binary *compile(const kiln_prepared *module, const char *arch, kiln_v
 
 const char *assembly(const kiln_prepared *module, const char *arch, kiln_variant variant)
 {
-    inspect(compile(module, arch, variant), arch);
+    const kiln_binary *binary = compile(module, arch, variant);
+    inspect(binary, arch);
+    if (g_str_has_prefix(arch, "sm_"))
+        return binary->code.data;
     variant.flags |= KILN_VARIANT_ASSEMBLY;
     return compile(module, arch, variant)->code.data;
 }

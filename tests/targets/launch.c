@@ -129,6 +129,8 @@ START_TEST(promises_remove_the_guard_and_the_offset)
 }
 END_TEST
 
+static const kiln_gpu_range one_item = {.local_size = {1, 1, 1}, .items = {1, 1, 1}};
+
 /* The emulation also serves to check the arithmetic that Kiln writes for the back end. */
 START_TEST(wide_conversions_agree_with_the_host)
 {
@@ -153,12 +155,41 @@ START_TEST(wide_conversions_agree_with_the_host)
         for (int bit = 0; bit < 1 + (n % 12); bit++)
             io.i |= (__int128)1 << g_rand_int_range(random, 0, 127);
         io.i = n & 16 ? -io.i : io.i;
-        run_grid(&gpu, (uint64_t *)&io,
-                 (kiln_gpu_range){.local_size = {1, 1, 1}, .items = {1, 1, 1}});
+        run_grid(&gpu, (uint64_t *)&io, one_item);
         ck_assert(io.whole == (__int128)io.x);
         ck_assert_double_eq(io.from_signed, (double)io.i);
         ck_assert_double_eq(io.from_unsigned, (double)(unsigned __int128)io.i);
         ck_assert_double_eq(io.single, (float)io.i);
+    }
+}
+END_TEST
+
+START_TEST(wide_conversions_can_saturate)
+{
+    emulation gpu = emulate(IR("define void @k(ptr %io) {\n"
+                               "  %x = load double, ptr %io\n"
+                               "  %signed = call i128 @llvm.fptosi.sat(double %x)\n"
+                               "  %unsigned = call i128 @llvm.fptoui.sat(double %x)\n"
+                               "  store i128 %signed, ptr %io\n"
+                               "  %next = getelementptr i128, ptr %io, i64 1\n"
+                               "  store i128 %unsigned, ptr %next\n"
+                               "  ret void\n"
+                               "}"),
+                            ANY_LAUNCH);
+    const __int128 most = ~(unsigned __int128)0 >> 1;
+    const struct {
+        double x;
+        __int128 results[2];
+    } cases[] = {{NAN, {0, 0}},
+                 {-2.5, {-2, 0}},
+                 {0x1p127, {most, ~most}},
+                 {INFINITY, {most, -1}},
+                 {-1e300, {~most, 0}}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        __int128 io[2];
+        memcpy(io, &cases[i].x, sizeof(double));
+        run_grid(&gpu, (uint64_t *)io, one_item);
+        ck_assert_mem_eq(io, cases[i].results, sizeof io);
     }
 }
 END_TEST
@@ -200,7 +231,7 @@ static uint32_t next_end(GMatchInfo *match, bool ptx, uint32_t previous_end)
     g_match_info_next(match, NULL);
     if (!ptx)
         return numbers[1] + numbers[2];
-    uint32_t align = numbers[1] ? numbers[1] : numbers[2] / 8;
+    uint32_t align = MAX(numbers[1], MAX(numbers[2] / 8, 1));
     return ((previous_end + align - 1) / align * align) + (numbers[1] ? numbers[3] : align);
 }
 
@@ -244,6 +275,7 @@ TEST_SUITE(launch)
     tcase_add_loop_test(tests, prime_range_runs_each_item_once, 0, G_N_ELEMENTS(promises));
     tcase_add_loop_test(tests, later_grid_of_a_huge_range_knows_its_place, 0, 2);
     tcase_add_test(tests, wide_conversions_agree_with_the_host);
+    tcase_add_test(tests, wide_conversions_can_saturate);
     tcase_add_test(tests, promises_remove_the_guard_and_the_offset);
     tcase_add_loop_test(tests, parameters_lie_where_the_runtime_packs_them, 0, 2);
     tcase_add_test(tests, over_aligned_argument_is_read_past_its_padding);

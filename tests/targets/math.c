@@ -29,13 +29,14 @@ static float roughly(double exact)
     float hardware_##name(float x) __asm__("kiln.hardware." #name); \
     float hardware_##name(float x)                                  \
     {                                                               \
+        double input = flush(x);                                    \
         return roughly(value);                                      \
     }
-HARDWARE(exp2, exp2(flush(x)))
-HARDWARE(log2, log2(flush(x)))
-HARDWARE(rsqrt, 1 / sqrt(flush(x)))
-HARDWARE(sin, sin(flush(x)))
-HARDWARE(cos, cos(flush(x)))
+HARDWARE(exp2, exp2(input))
+HARDWARE(log2, log2(input))
+HARDWARE(rsqrt, 1 / sqrt(input))
+HARDWARE(sin, sin(input))
+HARDWARE(cos, cos(input))
 
 /* ---- The library */
 

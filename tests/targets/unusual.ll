@@ -4,6 +4,8 @@
 
 @words = constant [2 x ptr] [ptr @first, ptr getelementptr (i8, ptr @first, i64 2)]
 @first = constant [4 x i8] c"abc\00"
+@empty = constant [0 x i32] zeroinitializer
+@no_room = addrspace(3) global [0 x i32] undef
 @shared = addrspace(3) global [4 x %wide] undef
 
 define void @odd_integers(ptr %p, i1 %flag, i24 %small, i64 %n) {
@@ -66,6 +68,12 @@ define void @copies(ptr %p, ptr byval({}) %nothing, ptr byval(%wide) %value, i64
   %later = getelementptr i8, ptr %p, i64 %n
   call void @llvm.memmove(ptr %later, ptr %p, i64 %n, i1 false)
   call void @llvm.memcpy(ptr %p, ptr %own, i64 300, i1 false)
+  ret void
+}
+
+define void @empty_arrays(ptr %p) {
+  store volatile ptr @empty, ptr %p
+  store volatile ptr addrspacecast (ptr addrspace(3) @no_room to ptr), ptr %p
   ret void
 }
 

@@ -8,7 +8,8 @@ jit_libjit_a_SOURCES += \
 	jit/target/gpu/math.c \
 	jit/target/gpu/passes.h \
 	jit/target/gpu/spaces.c \
-	jit/target/gpu/symbols.c
+	jit/target/gpu/symbols.c \
+	jit/target/gpu/wide.c
 
 # The math library is cut out of libclc here, and math.c embeds it: an install needs no libclc.
 GPU_MATH = jit/target/gpu/math/library.bc

@@ -77,12 +77,13 @@ static void mark_block(kiln_unit *unit, const kiln_gpu *gpu, LLVMValueRef entry,
 static LLVMValueRef declare_entry(kiln_unit *unit, const kiln_gpu *gpu, const slot *slots,
                                   unsigned slot_count)
 {
-    g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, slot_count);
+    LLVMTypeRef *types = g_new(LLVMTypeRef, slot_count);
     unsigned count = 0;
     for (unsigned i = 0; i < slot_count; i++)
         if (!is_empty(&slots[i]))
             types[count++] = slots[i].type;
     LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(unit->context), types, count, false);
+    g_free(types);
     LLVMValueRef entry = LLVMAddFunction(unit->module, "kiln.entry", type);
     LLVMSetFunctionCallConv(entry, gpu->convention);
     kiln_ir_add_attribute(entry, LLVMAttributeFunctionIndex, "convergent", 0);
@@ -218,12 +219,13 @@ void kiln_gpu_build_entry(kiln_unit *unit, const kiln_gpu *gpu, kiln_gpu_kernel 
     LLVMBasicBlockRef start = LLVMAppendBasicBlockInContext(unit->context, kernel->function, "");
     LLVMBasicBlockRef inside = LLVMAppendBasicBlockInContext(unit->context, kernel->function, "");
     LLVMBasicBlockRef done = LLVMAppendBasicBlockInContext(unit->context, kernel->function, "");
-    g_autofree LLVMValueRef *args = g_new(LLVMValueRef, count);
+    LLVMValueRef *args = g_new(LLVMValueRef, count);
     LLVMPositionBuilderAtEnd(unit->builder, start);
     build_arguments(unit, kernel, body, slots, args);
     LLVMBuildCondBr(unit->builder, kiln_gpu_build_guard(unit, gpu, kernel), inside, done);
     LLVMPositionBuilderAtEnd(unit->builder, inside);
     LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(body), body, args, count, "");
+    g_free(args);
     LLVMBuildBr(unit->builder, done);
     LLVMPositionBuilderAtEnd(unit->builder, done);
     LLVMBuildRetVoid(unit->builder);

@@ -87,23 +87,6 @@ kiln_status kiln_gpu_check_local_bytes(const kiln_unit *unit, const kiln_entry *
                                                          : "");
 }
 
-static bool is_extended_float(LLVMTypeRef type)
-{
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
-        type = LLVMGetElementType(type);
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
-    return kind == LLVMX86_FP80TypeKind || kind == LLVMFP128TypeKind ||
-           kind == LLVMPPC_FP128TypeKind;
-}
-
-static bool uses_extended_float(LLVMValueRef instruction)
-{
-    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-        if (is_extended_float(LLVMTypeOf(LLVMGetOperand(instruction, i))))
-            return true;
-    return is_extended_float(LLVMTypeOf(instruction));
-}
-
 static kiln_status check_atomic(const kiln_unit *unit, const kiln_entry *entry, LLVMValueRef atomic)
 {
     LLVMValueRef value = LLVMIsAStoreInst(atomic)           ? LLVMGetOperand(atomic, 0)
@@ -124,7 +107,7 @@ static kiln_status add_private(const kiln_unit *unit, const kiln_gpu_kernel *ker
     LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(slot, 0));
     if (!count || LLVMGetInstructionParent(slot) != LLVMGetEntryBasicBlock(kernel->function))
         return kiln_gpu_refuse(unit, kernel->entry,
-                               "it has a private array whose size is not a constant");
+                               "it allocates private memory as it runs; use a fixed array");
     uint64_t bytes =
         LLVMABISizeOfType(LLVMGetModuleDataLayout(unit->module), LLVMGetAllocatedType(slot));
     kernel->entry->private_bytes = round_up(kernel->entry->private_bytes, LLVMGetAlignment(slot)) +
@@ -135,9 +118,6 @@ static kiln_status add_private(const kiln_unit *unit, const kiln_gpu_kernel *ker
 static kiln_status check_instruction(const kiln_unit *unit, const kiln_gpu_kernel *kernel,
                                      LLVMValueRef instruction)
 {
-    if (uses_extended_float(instruction))
-        return kiln_gpu_refuse(unit, kernel->entry,
-                               "it uses long double or __float128, and the limit is double");
     if (LLVMIsAAllocaInst(instruction))
         return add_private(unit, kernel, instruction);
     if (LLVMIsAtomic(instruction) && !LLVMIsAFenceInst(instruction))

@@ -65,6 +65,7 @@ static kiln_status translate(kiln_unit *unit, const kiln_gpu *gpu, kiln_gpu_kern
     for (unsigned i = 0; i < count; i++)
         kiln_gpu_build_entry(unit, gpu, &kernels[i]);
     KILN_TRY(kiln_unit_run(unit, "always-inline"));
+    KILN_TRY(kiln_gpu_lower_wide_conversions(unit));
     KILN_TRY(kiln_gpu_link_math(unit, gpu));
     for (unsigned i = 0; i < count; i++) {
         kiln_gpu_lower_builtins(unit, gpu, &kernels[i]);

@@ -11,6 +11,8 @@ kiln_status kiln_gpu_check_launch(const kiln_unit *unit, const kiln_gpu *gpu,
 void kiln_gpu_pin_layout(kiln_unit *unit);
 /* entry.c */
 void kiln_gpu_build_entry(kiln_unit *unit, const kiln_gpu *gpu, kiln_gpu_kernel *kernel);
+/* wide.c */
+kiln_status kiln_gpu_lower_wide_conversions(kiln_unit *unit);
 /* math.c */
 kiln_status kiln_gpu_link_math(kiln_unit *unit, const kiln_gpu *gpu);
 /* ids.c */

@@ -3,5 +3,4 @@ jit_libjit_a_SOURCES += \
 	jit/target/nvptx/copies.c \
 	jit/target/nvptx/nvptx.c \
 	jit/target/nvptx/passes.h \
-	jit/target/nvptx/tables.c \
-	jit/target/nvptx/wide.c
+	jit/target/nvptx/tables.c

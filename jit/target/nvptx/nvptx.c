@@ -66,7 +66,6 @@ static const kiln_gpu nvptx = {
 
 static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
 {
-    KILN_TRY(kiln_nvptx_lower_wide_conversions(unit));
     KILN_TRY(kiln_gpu_lower(unit, &nvptx, binary));
     KILN_TRY(kiln_nvptx_check_tables(unit, binary));
     kiln_nvptx_split_copies(unit);

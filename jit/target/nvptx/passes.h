@@ -4,8 +4,6 @@
 
 #include "jit/target/gpu/gpu.h"
 
-/* wide.c: on normal form. */
-kiln_status kiln_nvptx_lower_wide_conversions(kiln_unit *unit);
 /* atomics.c */
 void kiln_nvptx_lower_atomic(kiln_unit *unit, LLVMValueRef atomic);
 /* copies.c: after the optimiser, which would undo it. */

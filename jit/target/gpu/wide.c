@@ -1,9 +1,11 @@
-/* Converts between floats and integers of over 64 bits, for which the back end wants a library.
+/* Converts between floats and integers of over 64 bits, for which the back ends want a library.
  *
  *   before:  uitofp i128 %x to double
  *   after:   uitofp (the top 64 significant bits of %x) * 2^(the number of bits dropped) */
 #include "jit/ir/ir.h"
-#include "jit/target/nvptx/passes.h"
+#include "jit/target/gpu/passes.h"
+
+#include <math.h>
 
 enum { FRACTION_BITS = 52, BIAS = 1023 };
 
@@ -64,9 +66,45 @@ static LLVMValueRef to_integer(const kiln_unit *unit, LLVMValueRef x, LLVMTypeRe
     return LLVMBuildSelect(b, negative, LLVMBuildNeg(b, size, ""), size, "");
 }
 
+static LLVMValueRef saturate(const kiln_unit *unit, LLVMValueRef x, bool is_signed,
+                             LLVMTypeRef type)
+{
+    LLVMBuilderRef b = unit->builder;
+    LLVMTypeRef real = LLVMDoubleTypeInContext(unit->context);
+    double limit = ldexp(1, (int)LLVMGetIntTypeWidth(type) - is_signed);
+    x = LLVMBuildFPCast(b, x, real, "");
+    LLVMValueRef above = LLVMBuildFCmp(b, LLVMRealOGE, x, LLVMConstReal(real, limit), "");
+    LLVMValueRef below =
+        LLVMBuildFCmp(b, LLVMRealOLE, x, LLVMConstReal(real, is_signed ? -limit : 0), "");
+    LLVMValueRef most =
+        LLVMBuildLShr(b, LLVMConstAllOnes(type), LLVMConstInt(type, is_signed, false), "");
+    LLVMValueRef result = LLVMBuildSelect(b, above, most, to_integer(unit, x, type), "");
+    result = LLVMBuildSelect(b, below, LLVMConstNot(most), result, "");
+    return LLVMBuildSelect(b, LLVMBuildFCmp(b, LLVMRealUNO, x, x, ""), LLVMConstNull(type), result,
+                           "");
+}
+
+static bool saturates(LLVMValueRef value)
+{
+    return kiln_ir_calls_intrinsic(value, "llvm.fptosi.sat") ||
+           kiln_ir_calls_intrinsic(value, "llvm.fptoui.sat");
+}
+
 static bool gives_integer(LLVMValueRef value)
 {
-    return LLVMIsAFPToSIInst(value) || LLVMIsAFPToUIInst(value);
+    return LLVMIsAFPToSIInst(value) || LLVMIsAFPToUIInst(value) || saturates(value);
+}
+
+static LLVMValueRef convert(const kiln_unit *unit, LLVMValueRef cast)
+{
+    LLVMValueRef x = LLVMGetOperand(cast, 0);
+    LLVMPositionBuilderBefore(unit->builder, cast);
+    if (saturates(cast))
+        return saturate(unit, x, kiln_ir_calls_intrinsic(cast, "llvm.fptosi.sat"),
+                        LLVMTypeOf(cast));
+    if (gives_integer(cast))
+        return to_integer(unit, x, LLVMTypeOf(cast));
+    return to_float(unit, x, LLVMIsASIToFPInst(cast), LLVMTypeOf(cast));
 }
 
 static bool is_wide_conversion(LLVMValueRef value)
@@ -87,21 +125,15 @@ static bool has_wide_conversion(LLVMValueRef function)
     return false;
 }
 
-kiln_status kiln_nvptx_lower_wide_conversions(kiln_unit *unit)
+kiln_status kiln_gpu_lower_wide_conversions(kiln_unit *unit)
 {
     KILN_EACH_FUNCTION (function, unit->module) {
         if (!has_wide_conversion(function))
             continue;
         KILN_TRY(kiln_unit_run_on(unit, function, "scalarizer"));
-        KILN_EACH_INSTRUCTION_IN (cast, function) {
-            if (!is_wide_conversion(cast))
-                continue;
-            LLVMValueRef x = LLVMGetOperand(cast, 0);
-            LLVMPositionBuilderBefore(unit->builder, cast);
-            kiln_ir_replace(cast, gives_integer(cast) ? to_integer(unit, x, LLVMTypeOf(cast))
-                                                      : to_float(unit, x, LLVMIsASIToFPInst(cast),
-                                                                 LLVMTypeOf(cast)));
-        }
+        KILN_EACH_INSTRUCTION_IN (cast, function)
+            if (is_wide_conversion(cast))
+                kiln_ir_replace(cast, convert(unit, cast));
     }
     return KILN_OK;
 }
