@@ -159,10 +159,10 @@ static LLVMValueRef pointer_argument(kiln_unit *unit, LLVMValueRef body, unsigne
 }
 
 static void build_arguments(kiln_unit *unit, const kiln_gpu_kernel *kernel, LLVMValueRef body,
-                            const slot *slots, LLVMValueRef *args)
+                            const slot *slots, LLVMValueRef *args, unsigned count)
 {
     unsigned next = 0;
-    for (unsigned i = 0; i < LLVMCountParams(body); i++) {
+    for (unsigned i = 0; i < count; i++) {
         LLVMValueRef param = LLVMGetParam(kernel->function, next);
         if (kernel->params[i].kind == KILN_PARAM_POINTER)
             args[i] = pointer_argument(unit, body, i, kernel->function, next);
@@ -205,7 +205,7 @@ void kiln_gpu_build_entry(kiln_unit *unit, const kiln_gpu *gpu, kiln_gpu_kernel 
 {
     LLVMValueRef body = kernel->function;
     unsigned count = LLVMCountParams(body);
-    g_autofree slot *slots = g_new0(slot, count + 1);
+    slot *slots = g_new0(slot, count + 1);
     uint32_t end = 0;
     for (unsigned i = 0; i < count; i++) {
         slots[i] = param_slot(unit, gpu, kernel, i, end);
@@ -221,7 +221,8 @@ void kiln_gpu_build_entry(kiln_unit *unit, const kiln_gpu *gpu, kiln_gpu_kernel 
     LLVMBasicBlockRef done = LLVMAppendBasicBlockInContext(unit->context, kernel->function, "");
     LLVMValueRef *args = g_new(LLVMValueRef, count);
     LLVMPositionBuilderAtEnd(unit->builder, start);
-    build_arguments(unit, kernel, body, slots, args);
+    build_arguments(unit, kernel, body, slots, args, count);
+    g_free(slots);
     LLVMBuildCondBr(unit->builder, kiln_gpu_build_guard(unit, gpu, kernel), inside, done);
     LLVMPositionBuilderAtEnd(unit->builder, inside);
     LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(body), body, args, count, "");
