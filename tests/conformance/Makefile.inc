@@ -3,12 +3,22 @@ check_PROGRAMS += tests/conformance/conformance.test
 TESTS += tests/conformance/conformance.test
 tests_conformance_conformance_test_SHORTNAME = t
 tests_conformance_conformance_test_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_conformance_conformance_test_CFLAGS = $(AM_CFLAGS) -Wno-psabi
 tests_conformance_conformance_test_LDFLAGS = -pthread -no-install
-tests_conformance_conformance_test_LDADD = $(TEST_LIBS) lib/libkiln.la -lm
-EXTRA_tests_conformance_conformance_test_DEPENDENCIES = $(private_PROGRAMS) $(private_DATA)
+tests_conformance_conformance_test_LDADD = $(CONFORMANCE_KERNEL_OBJECTS) $(TEST_LIBS) lib/libkiln.la -lm
+EXTRA_tests_conformance_conformance_test_DEPENDENCIES = \
+	$(CONFORMANCE_KERNEL_OBJECTS) $(private_PROGRAMS) $(private_DATA)
 tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/fixture.c tests/conformance/fixture.h \
 	tests/conformance/graphs.c \
 	tests/conformance/launches.c \
 	tests/conformance/memory.c \
-	tests/conformance/queues.c
+	tests/conformance/queues.c \
+	tests/conformance/single_source.h \
+	tests/conformance/single_source_arguments.c \
+	tests/conformance/single_source_groups.c \
+	tests/conformance/single_source_libm.c \
+	tests/conformance/single_source_plain_c.c \
+	tests/conformance/single_source_ranges.c
+
+include tests/conformance/kernels/Makefile.inc

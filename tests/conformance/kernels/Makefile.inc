@@ -1,0 +1,11 @@
+CONFORMANCE_KERNEL_OBJECTS = \
+	tests/conformance/kernels/arguments.o \
+	tests/conformance/kernels/groups.o \
+	tests/conformance/kernels/libm.o \
+	tests/conformance/kernels/plain_c.o \
+	tests/conformance/kernels/ranges.o
+EXTRA_DIST += $(CONFORMANCE_KERNEL_OBJECTS:.o=.c) $(CONFORMANCE_KERNEL_OBJECTS:.o=.h)
+CLEANFILES += $(CONFORMANCE_KERNEL_OBJECTS)
+
+$(CONFORMANCE_KERNEL_OBJECTS): %.o: %.c %.h $(KILN_CC_DEPS) $(HEADERS)
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(KILN_CC) $(WARNINGS) -O2 -ffp-contract=off -c $< -o $@
