@@ -59,7 +59,7 @@ static inline unsigned long long kiln_atomic_add_ullong(volatile void *pointer,
 
 /* For 32- and 64-bit integers, float and double, whether plain, volatile or _Atomic. */
 #define kiln_atomic_add(pointer, value)             \
-    _Generic(*(pointer),                            \
+    __extension__ _Generic(*(pointer),              \
         int: kiln_atomic_add_i32,                   \
         unsigned: kiln_atomic_add_uint,             \
         long: kiln_atomic_add_long,                 \
