@@ -18,7 +18,7 @@ static kiln_status normalise(kiln_unit *unit, kiln_bytes code, kiln_language lan
     kiln_dialect_strip_host(unit);
     kiln_dialect_shape_kernels(unit, language == KILN_LANGUAGE_C);
     kiln_dialect_protect_barriers(unit);
-    KILN_TRY(kiln_unit_run(unit, "function(sroa),globaldce"));
+    KILN_TRY(kiln_unit_run(unit, "function(scalarize-masked-mem-intrin,sroa),globaldce"));
     KILN_TRY(kiln_dialect_resolve(unit));
     KILN_TRY(kiln_dialect_validate(unit));
     return kiln_unit_checkpoint(unit, "prepared");

@@ -1,9 +1,11 @@
 #include "jit/ir/shim.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/SourceMgr.h>
@@ -114,15 +116,22 @@ void kiln_ir_strip_module(LLVMModuleRef module)
 
 void kiln_ir_unfold_constants(LLVMModuleRef module)
 {
-    SmallVector<Constant *> globals(make_pointer_range(unwrap(module)->globals()));
-    convertUsersOfConstantsToInstructions(globals);
+    SetVector<Constant *> expressions;
+    for (Function &function : *unwrap(module))
+        for (Instruction &instruction : instructions(function))
+            for (Value *operand : instruction.operands())
+                if (auto *expression = dyn_cast<ConstantExpr>(operand))
+                    expressions.insert(expression);
+    convertUsersOfConstantsToInstructions(expressions.getArrayRef(), nullptr, false, true);
+    for (GlobalVariable &global : unwrap(module)->globals())
+        global.removeDeadConstantUsers();
 }
 
-LLVMValueRef kiln_ir_read_constant(LLVMValueRef global, uint64_t offset, LLVMTypeRef type)
+LLVMValueRef kiln_ir_read_constant(LLVMModuleRef module, LLVMValueRef constant, uint64_t offset,
+                                   LLVMTypeRef type)
 {
-    auto *table = unwrap<GlobalVariable>(global);
-    return wrap(ConstantFoldLoadFromConst(table->getInitializer(), unwrap(type), APInt(64, offset),
-                                          table->getDataLayout()));
+    return wrap(ConstantFoldLoadFromConst(unwrap<Constant>(constant), unwrap(type),
+                                          APInt(64, offset), unwrap(module)->getDataLayout()));
 }
 
 void kiln_ir_order_blocks(LLVMValueRef function)

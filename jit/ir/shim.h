@@ -33,11 +33,12 @@ void kiln_ir_strip_function(LLVMValueRef function);
 /* Drops all module flags and named metadata but those of debug info. */
 void kiln_ir_strip_module(LLVMModuleRef module);
 
-/* Turns the constant expressions through which instructions use globals into instructions. */
+/* Turns the constant expressions that instructions have as operands into instructions. */
 void kiln_ir_unfold_constants(LLVMModuleRef module);
 
-/* What a load at that offset in a constant global gives, or NULL if LLVM cannot tell. */
-LLVMValueRef kiln_ir_read_constant(LLVMValueRef global, uint64_t offset, LLVMTypeRef type);
+/* What a load at that offset in a constant gives, or NULL if LLVM cannot tell. */
+LLVMValueRef kiln_ir_read_constant(LLVMModuleRef module, LLVMValueRef constant, uint64_t offset,
+                                   LLVMTypeRef type);
 
 /* Puts the blocks, which must all be reachable, in reverse post-order. */
 void kiln_ir_order_blocks(LLVMValueRef function);

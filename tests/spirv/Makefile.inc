@@ -5,6 +5,7 @@ tests_spirv_spirv_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_spirv_spirv_test_LDADD = lib/libkiln.la $(TEST_LIBS) -lm
 tests_spirv_spirv_test_LDFLAGS = -no-install
 tests_spirv_spirv_test_SOURCES = \
+	tests/spirv/arguments.c \
 	tests/spirv/arithmetic.c \
 	tests/spirv/code.c \
 	tests/spirv/driver.c \

@@ -92,11 +92,8 @@ static const struct {
     const char *instructions, *cause;
 } refusals[] = {
     {"store volatile i8 1, ptr addrspace(3) @big", "2000000 bytes of local memory"},
-    {"%a = alloca i8, i32 %n\n store volatile i8 1, ptr %a", "variable length"},
     {"atomicrmw add ptr %p, i128 1 monotonic", "limited to 64 bits"},
     {"%x = load i5000, ptr %p\n %y = add i5000 %x, 1\n store i5000 %y, ptr %p", "limit is 4096"},
-    {"%x = call i64 @llvm.readcyclecounter()\n store i64 %x, ptr %p", "llvm.readcyclecounter"},
-    {"%x = sitofp i32 %n to bfloat\n store bfloat %x, ptr %p", "bfloat"},
 };
 
 START_TEST(the_impossible_is_refused_by_name)

@@ -168,3 +168,9 @@ void kiln_spirv_replace_global(kiln_unit *unit, LLVMValueRef old, LLVMValueRef f
     LLVMReplaceAllUsesWith(old, fresh);
     LLVMDeleteGlobal(old);
 }
+
+LLVMValueRef kiln_spirv_largest(kiln_unit *unit, LLVMTypeRef type, bool is_signed)
+{
+    LLVMValueRef top = LLVMConstInt(type, LLVMGetIntTypeWidth(type) - 1, false);
+    return LLVMConstNot(LLVMBuildShl(unit->builder, LLVMConstInt(type, is_signed, false), top, ""));
+}

@@ -67,6 +67,8 @@ static inline bool kiln_spirv_has_kind(LLVMValueRef value, LLVMTypeKind kind)
     return LLVMGetTypeKind(LLVMTypeOf(value)) == kind;
 }
 
+LLVMValueRef kiln_spirv_largest(kiln_unit *unit, LLVMTypeRef type, bool is_signed);
+
 unsigned kiln_spirv_bits(const kiln_unit *unit, LLVMTypeRef type);
 /* Whether SPIR-V can keep a value of this type in memory, pointers aside. */
 bool kiln_spirv_is_plain(LLVMTypeRef type);

@@ -5,6 +5,7 @@
  *                                                 %z = zext i16 %same to i32
  *
  * Nothing may simplify the module afterwards. The driver will. */
+#include "jit/ir/shim.h"
 #include "jit/target/spirv/passes.h"
 
 static bool resizes(LLVMValueRef value)
@@ -23,6 +24,7 @@ static LLVMValueRef separate(kiln_unit *unit, LLVMValueRef cast)
 
 kiln_status kiln_spirv_break_cast_chains(kiln_unit *unit)
 {
+    kiln_ir_unfold_constants(unit->module);
     kiln_spirv_rewrite(unit, separate);
     return KILN_OK;
 }

@@ -32,8 +32,7 @@ static LLVMValueRef saturating_cast(kiln_unit *unit, LLVMValueRef call, bool is_
     LLVMValueRef x = LLVMGetOperand(call, 0);
     LLVMTypeRef real = LLVMTypeOf(x);
     LLVMValueRef zero = kiln_spirv_like(call, 0);
-    LLVMValueRef most =
-        LLVMBuildLShr(b, kiln_spirv_like(call, -1), kiln_spirv_like(call, is_signed), "");
+    LLVMValueRef most = kiln_spirv_largest(unit, LLVMTypeOf(call), is_signed);
     /* A power of two is exact, or else becomes infinity, which serves as well. */
     double limit = ldexp(1, (int)LLVMGetIntTypeWidth(LLVMTypeOf(call)) - is_signed);
     LLVMValueRef too_high = LLVMBuildFCmp(b, LLVMRealOGE, x, LLVMConstReal(real, limit), "");
@@ -104,9 +103,6 @@ static LLVMValueRef expand(kiln_unit *unit, LLVMValueRef call)
         return saturating_cast(unit, call, false);
     if (kiln_ir_calls_intrinsic(call, "llvm.is.fpclass"))
         return is_in_class(unit, call);
-    if (kiln_ir_calls_intrinsic(call, "llvm.canonicalize"))
-        return LLVMBuildFMul(unit->builder, LLVMGetOperand(call, 0),
-                             LLVMConstReal(LLVMTypeOf(call), 1), "");
     return NULL;
 }
 

@@ -9,29 +9,17 @@
 #include "jit/target/spirv/passes.h"
 
 static const char *const without_effect[] = {
-    "llvm.assume",          "llvm.debugtrap",    "llvm.experimental.noalias.scope.decl",
-    "llvm.invariant.start", "llvm.lifetime.end", "llvm.lifetime.start",
-    "llvm.pseudoprobe",     "llvm.sideeffect",   "llvm.stackrestore",
-    "llvm.stacksave",       "llvm.trap",         "llvm.ubsantrap",
+    "llvm.assume",       "llvm.experimental.noalias.scope.decl",
+    "llvm.lifetime.end", "llvm.lifetime.start",
+    "llvm.trap",
 };
 
-static const char *const identities[] = {"llvm.launder.invariant.group",
-                                         "llvm.strip.invariant.group"};
-
-static bool calls_any(LLVMValueRef call, const char *const *names, size_t count)
+static LLVMValueRef drop(G_GNUC_UNUSED kiln_unit *unit, LLVMValueRef instruction)
 {
-    for (size_t i = 0; i < count; i++)
-        if (kiln_ir_calls_intrinsic(call, names[i]))
-            return true;
-    return false;
-}
-
-static LLVMValueRef drop(kiln_unit *unit G_GNUC_UNUSED, LLVMValueRef instruction)
-{
-    if (calls_any(instruction, without_effect, G_N_ELEMENTS(without_effect)))
-        return LLVMGetFirstUse(instruction) ? LLVMConstNull(LLVMTypeOf(instruction)) : instruction;
-    if (!LLVMIsAFreezeInst(instruction) &&
-        !calls_any(instruction, identities, G_N_ELEMENTS(identities)))
+    for (size_t i = 0; i < G_N_ELEMENTS(without_effect); i++)
+        if (kiln_ir_calls_intrinsic(instruction, without_effect[i]))
+            return instruction;
+    if (!LLVMIsAFreezeInst(instruction))
         return NULL;
     LLVMValueRef value = LLVMGetOperand(instruction, 0);
     return LLVMIsUndef(value) ? LLVMConstNull(LLVMTypeOf(value)) : value;

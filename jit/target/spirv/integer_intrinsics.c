@@ -60,11 +60,6 @@ static LLVMValueRef overflowed(const operation *op, LLVMValueRef wrapped)
         LLVMValueRef exact = LLVMBuildMul(b, x, resize(op, op->y, 2 * op->bits), "");
         return LLVMBuildICmp(b, LLVMIntNE, exact, resize(op, wrapped, 2 * op->bits), "");
     }
-    if (op->how == LLVMShl) {
-        LLVMValueRef back =
-            LLVMBuildBinOp(b, op->is_signed ? LLVMAShr : LLVMLShr, wrapped, op->y, "");
-        return LLVMBuildICmp(b, LLVMIntNE, back, op->x, "");
-    }
     /* A sum should lie below x, and a difference above it, only if y is negative. */
     LLVMValueRef low = op->how == LLVMAdd ? wrapped : op->x;
     LLVMValueRef high = op->how == LLVMAdd ? op->x : wrapped;
@@ -88,7 +83,7 @@ static LLVMValueRef saturating(const operation *op)
     LLVMValueRef wrapped = LLVMBuildBinOp(b, op->how, op->x, op->y, "");
     LLVMValueRef limit = number(op, op->how == LLVMSub ? 0 : -1);
     if (op->is_signed) {
-        LLVMValueRef largest = LLVMBuildLShr(b, number(op, -1), number(op, 1), "");
+        LLVMValueRef largest = kiln_spirv_largest(op->unit, LLVMTypeOf(op->x), true);
         limit = LLVMBuildSelect(b, is_negative(op, op->x), LLVMConstNot(largest), largest, "");
     }
     return LLVMBuildSelect(b, overflowed(op, wrapped), limit, wrapped, "");
@@ -197,8 +192,6 @@ static const struct {
     {"llvm.uadd.sat", saturating, LLVMAdd, false},
     {"llvm.ssub.sat", saturating, LLVMSub, true},
     {"llvm.usub.sat", saturating, LLVMSub, false},
-    {"llvm.sshl.sat", saturating, LLVMShl, true},
-    {"llvm.ushl.sat", saturating, LLVMShl, false},
     {"llvm.fshl", funnel_shift, LLVMShl, false},
     {"llvm.fshr", funnel_shift, LLVMLShr, false},
     {"llvm.bswap", reverse, 8, false},

@@ -6,6 +6,7 @@
  *
  * Such an integer becomes 64-bit limbs whose spare bits are zero. Intrinsics, switches and what
  * wide_integers.c expands must be gone, addresses computed in i64, and blocks in order. */
+#include "jit/ir/shim.h"
 #include "jit/target/spirv/limbs.h"
 #include "jit/target/spirv/passes.h"
 
@@ -233,6 +234,7 @@ static kiln_status legalise_kernel(kiln_unit *unit, LLVMValueRef kernel)
 
 kiln_status kiln_spirv_legalise_integers(kiln_unit *unit)
 {
+    kiln_ir_unfold_constants(unit->module);
     KILN_EACH_FUNCTION (function, unit->module)
         if (!LLVMIsDeclaration(function))
             KILN_TRY(legalise_kernel(unit, function));

@@ -29,20 +29,13 @@ static kiln_status check_type(const kiln_unit *unit, LLVMValueRef kernel, LLVMVa
 }
 
 /* Calls come first, as one that is left keeps the types of its arguments alive too. */
-static kiln_status check_operations(const kiln_unit *unit, LLVMValueRef kernel)
+static kiln_status check_calls(const kiln_unit *unit, LLVMValueRef kernel)
 {
     KILN_EACH_INSTRUCTION_IN (instruction, kernel) {
         const char *callee = kiln_ir_callee_name(instruction);
         if (LLVMIsACallInst(instruction) &&
             LLVMGetInstructionCallConv(instruction) != LLVMSPIRFUNCCallConv)
             return kiln_spirv_refuse(unit, kernel, "SPIR-V has nothing like '%s'", callee);
-        if (LLVMIsAAllocaInst(instruction) && !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
-            return kiln_spirv_refuse(unit, kernel,
-                                     "it has an array of variable length, and SPIR-V needs the "
-                                     "size of each array at compile time");
-        if (LLVMIsATerminatorInst(instruction) && !LLVMIsABranchInst(instruction) &&
-            !LLVMIsAReturnInst(instruction))
-            return kiln_spirv_refuse(unit, kernel, "SPIR-V has no computed goto");
     }
     return KILN_OK;
 }
@@ -50,7 +43,7 @@ static kiln_status check_operations(const kiln_unit *unit, LLVMValueRef kernel)
 kiln_status kiln_spirv_check_remains(kiln_unit *unit)
 {
     KILN_EACH_FUNCTION (kernel, unit->module) {
-        KILN_TRY(check_operations(unit, kernel));
+        KILN_TRY(check_calls(unit, kernel));
         KILN_EACH_INSTRUCTION_IN (instruction, kernel) {
             KILN_TRY(check_type(unit, kernel, instruction));
             for (int i = 0; i < LLVMGetNumOperands(instruction); i++)

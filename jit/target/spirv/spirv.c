@@ -1,6 +1,4 @@
 /* The SPIR-V target, for OpenCL devices. It optimises little, as their drivers do so anyway. */
-#include "jit/ir/builtins.h"
-#include "jit/ir/shim.h"
 #include "jit/target/emit.h"
 #include "jit/target/gpu/gpu.h"
 #include "jit/target/spirv/passes.h"
@@ -113,7 +111,6 @@ static kiln_status disassemble(const kiln_unit *unit, spv_context context, kiln_
 
 static kiln_status emit(kiln_unit *unit, kiln_bytes *code)
 {
-    kiln_ir_unfold_constants(unit->module);
     kiln_target_adopt_module(unit);
     KILN_TRY(kiln_unit_checkpoint(unit, "spirv"));
     KILN_TRY(kiln_target_emit(unit, LLVMObjectFile, code));

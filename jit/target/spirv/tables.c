@@ -32,11 +32,12 @@ static LLVMTypeRef words_type(const kiln_unit *unit, LLVMValueRef table)
 }
 
 /* NULL if it is neither a number nor one whole address. */
-static LLVMValueRef read_word(flattener *self, LLVMValueRef old, LLVMValueRef flat, uint64_t index)
+static LLVMValueRef read_word(flattener *self, LLVMValueRef contents, LLVMValueRef flat,
+                              uint64_t index)
 {
     kiln_unit *unit = self->unit;
     LLVMTypeRef type = kiln_spirv_int(unit, 64);
-    LLVMValueRef word = kiln_ir_read_constant(old, index * WORD_BYTES, type);
+    LLVMValueRef word = kiln_ir_read_constant(unit->module, contents, index * WORD_BYTES, type);
     if (!word || LLVMIsAConstantInt(word))
         return word;
     if (!LLVMIsUndef(word)) {
@@ -49,19 +50,36 @@ static LLVMValueRef read_word(flattener *self, LLVMValueRef old, LLVMValueRef fl
 }
 
 /* Reads a word or an array of them, and moves index past it. */
-static LLVMValueRef read_words(flattener *self, LLVMValueRef old, LLVMValueRef flat,
+static LLVMValueRef read_words(flattener *self, LLVMValueRef contents, LLVMValueRef flat,
                                LLVMTypeRef type, uint64_t *index)
 {
     if (LLVMGetTypeKind(type) != LLVMArrayTypeKind)
-        return read_word(self, old, flat, (*index)++);
+        return read_word(self, contents, flat, (*index)++);
     uint64_t count = LLVMGetArrayLength2(type);
     g_autofree LLVMValueRef *parts = g_new(LLVMValueRef, count);
     for (uint64_t i = 0; i < count; i++) {
-        parts[i] = read_words(self, old, flat, LLVMGetElementType(type), index);
+        parts[i] = read_words(self, contents, flat, LLVMGetElementType(type), index);
         if (!parts[i])
             return NULL;
     }
     return LLVMConstArray2(LLVMGetElementType(type), parts, count);
+}
+
+/* LLVM cannot read the bytes of an array of i1 or i5, which it makes out of a switch. */
+static LLVMValueRef in_whole_bytes(kiln_unit *unit, LLVMValueRef contents)
+{
+    LLVMTypeRef type = LLVMTypeOf(contents);
+    if (!LLVMIsAConstantArray(contents) ||
+        LLVMGetTypeKind(LLVMGetElementType(type)) != LLVMIntegerTypeKind)
+        return contents;
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(unit->module);
+    LLVMTypeRef whole =
+        kiln_spirv_int(unit, 8 * LLVMABISizeOfType(layout, LLVMGetElementType(type)));
+    uint64_t count = LLVMGetArrayLength2(type);
+    g_autofree LLVMValueRef *elements = g_new(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        elements[i] = LLVMBuildZExt(unit->builder, LLVMGetOperand(contents, i), whole, "");
+    return LLVMConstArray2(whole, elements, count);
 }
 
 static kiln_status flatten(flattener *self, LLVMValueRef old)
@@ -70,7 +88,8 @@ static kiln_status flatten(flattener *self, LLVMValueRef old)
     LLVMTypeRef type = words_type(unit, old);
     LLVMValueRef flat = LLVMAddGlobal(unit->module, type, "");
     LLVMSetGlobalConstant(flat, true);
-    LLVMValueRef words = read_words(self, old, flat, type, &(uint64_t){0});
+    LLVMValueRef words =
+        read_words(self, in_whole_bytes(unit, LLVMGetInitializer(old)), flat, type, &(uint64_t){0});
     if (!words)
         return kiln_fail(KILN_ERROR_COMPILE,
                          "%s: cannot compile the table '%s' for spirv64: it may hold only whole "

@@ -137,31 +137,11 @@ static LLVMValueRef reduce(kiln_unit *unit, LLVMValueRef call, const struct redu
     return total;
 }
 
-/* These work lane by lane, but the scalarizer does not know it. */
-static const char *const overlooked[] = {"llvm.ushl.sat", "llvm.sshl.sat"};
-
-static LLVMValueRef unroll(kiln_unit *unit, LLVMValueRef call, const char *intrinsic)
-{
-    LLVMTypeRef type = LLVMTypeOf(call);
-    LLVMValueRef result = LLVMGetPoison(type);
-    for (unsigned i = 0; i < lane_count(type); i++) {
-        LLVMValueRef x = lane(unit, LLVMGetOperand(call, 0), i);
-        LLVMValueRef y = lane(unit, LLVMGetOperand(call, 1), i);
-        result = with_lane(unit, result, i,
-                           kiln_ir_intrinsic(unit->builder, intrinsic, KILN_TYPES(lane_type(type)),
-                                             KILN_VALUES(x, y)));
-    }
-    return result;
-}
-
 static LLVMValueRef split_call(kiln_unit *unit, LLVMValueRef call)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(reductions); i++)
         if (kiln_ir_calls_intrinsic(call, reductions[i].name))
             return reduce(unit, call, &reductions[i]);
-    for (size_t i = 0; i < G_N_ELEMENTS(overlooked); i++)
-        if (kiln_ir_calls_intrinsic(call, overlooked[i]))
-            return unroll(unit, call, overlooked[i]);
     return NULL;
 }
 
@@ -193,7 +173,6 @@ static LLVMValueRef split(kiln_unit *unit, LLVMValueRef instruction)
 
 kiln_status kiln_spirv_split_vectors(kiln_unit *unit)
 {
-    KILN_TRY(kiln_unit_run(unit, "scalarize-masked-mem-intrin"));
     kiln_spirv_rewrite(unit, split);
     return kiln_unit_run(unit, "scalarizer<variable-insert-extract>,instsimplify,dce");
 }
