@@ -7,6 +7,7 @@ jit_libjit_a_CPPFLAGS = $(JIT_CPPFLAGS)
 jit_libjit_a_SHORTNAME = j
 jit_libjit_a_SOURCES = \
 	jit/jit.h \
+	jit/library.c jit/library.h \
 	jit/unit.c jit/unit.h \
 	jit/ir/builtins.c jit/ir/builtins.h \
 	jit/ir/ir.c jit/ir/ir.h \

@@ -8,7 +8,6 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/host.c \
 	jit/dialect/kernels.c \
 	jit/dialect/libm.c jit/dialect/libm.h \
-	jit/dialect/library.c jit/dialect/library.h \
 	jit/dialect/parameters.c \
 	jit/dialect/read.c \
 	jit/dialect/resolve.c \
@@ -22,9 +21,9 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/opencl/memory.c \
 	jit/dialect/opencl/vectors.c
 
-# library.c embeds these two. Vectorising them would only hinder the targets.
+# The compiler embeds these two. Vectorising them would only hinder the targets.
 library_bitcode = jit/dialect/library/libm.bc jit/dialect/library/opencl.bc
-library_object = jit/dialect/j-library.$(OBJEXT)
+library_objects = jit/dialect/j-libm.$(OBJEXT) jit/dialect/opencl/j-lower.$(OBJEXT)
 library_headers = \
 	jit/dialect/library/libm_real.h \
 	jit/dialect/library/opencl_integer.h \
@@ -35,7 +34,7 @@ library_headers = \
 LIBRARY_COMPILE = $(MKDIR_P) $(@D) && $(CLANG) $(WARNINGS) -I$(top_srcdir) -O2 -fno-math-errno \
 	-fno-vectorize -fno-slp-vectorize -fno-strict-aliasing -c -emit-llvm
 
-$(library_object): $(library_bitcode)
+$(library_objects): $(library_bitcode)
 jit/dialect/library/libm.bc: jit/dialect/library/libm.c $(library_headers) jit/ir/math.h
 	$(AM_V_GEN)$(LIBRARY_COMPILE) -ffp-contract=off $< -o $@
 jit/dialect/library/opencl.bc: jit/dialect/library/opencl.cl $(library_headers) jit/ir/math.h

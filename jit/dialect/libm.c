@@ -7,12 +7,16 @@
 #include "jit/dialect/libm.h"
 
 #include "jit/dialect/dialect.h"
-#include "jit/dialect/library.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/math.h"
+#include "jit/library.h"
 
 #include <string.h>
+
+KILN_EMBED_LIBRARY(libm_library, "jit/dialect/library/libm.bc");
+
+#define LIBM_PREFIX "kiln.libm."
 
 enum { MAX_ARGS = 3 };
 
@@ -117,7 +121,7 @@ static LLVMValueRef call_library(LLVMBuilderRef builder, const char *name, LLVMT
                                  LLVMValueRef *args, unsigned count)
 {
     g_autofree char *symbol =
-        g_strconcat(KILN_LIBM_PREFIX, name, is_double(LLVMTypeOf(args[0])) ? "" : "f", NULL);
+        g_strconcat(LIBM_PREFIX, name, is_double(LLVMTypeOf(args[0])) ? "" : "f", NULL);
     return kiln_ir_call(builder, symbol, result, args, count);
 }
 
@@ -199,8 +203,8 @@ static kiln_status link_library(kiln_unit *unit)
         if (!is_unresolved(function))
             continue;
         if (!library)
-            library = kiln_library_open(unit, KILN_LIBRARY_LIBM);
-        g_autofree char *name = g_strconcat(KILN_LIBM_PREFIX, kiln_ir_name(function), NULL);
+            library = kiln_library_open(unit, libm_library);
+        g_autofree char *name = g_strconcat(LIBM_PREFIX, kiln_ir_name(function), NULL);
         LLVMTypeRef type = LLVMGlobalGetValueType(function);
         if (kiln_library_find(library, name) == type)
             LLVMReplaceAllUsesWith(function,

@@ -8,13 +8,15 @@
  * millisecond. A call that nothing here knows stays, and validation reports it. */
 #include "jit/dialect/dialect.h"
 #include "jit/dialect/libm.h"
-#include "jit/dialect/library.h"
 #include "jit/dialect/opencl/call.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/spaces.h"
+#include "jit/library.h"
 
 #include <string.h>
+
+KILN_EMBED_LIBRARY(opencl_library, "jit/dialect/library/opencl.bc");
 
 static const struct {
     const char *pattern;
@@ -140,7 +142,7 @@ kiln_status kiln_dialect_lower_opencl(kiln_unit *unit)
                                       KILN_SPACE_LOCAL, KILN_SPACE_GENERIC};
     kiln_ir_remap_spaces(unit->module, spaces, G_N_ELEMENTS(spaces), KILN_SPACE_GENERIC);
 
-    LLVMModuleRef library = kiln_library_open(unit, KILN_LIBRARY_OPENCL);
+    LLVMModuleRef library = kiln_library_open(unit, opencl_library);
     KILN_EACH_FUNCTION (function, unit->module)
         if (LLVMIsDeclaration(function) && !kiln_library_find(library, kiln_ir_name(function)))
             lower_calls(unit, library, function);

@@ -6,19 +6,12 @@
  * The library is read lazily, so a kernel pays only for the functions that it uses. */
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
+#include "jit/library.h"
 #include "jit/target/gpu/passes.h"
 
-#include <llvm-c/BitReader.h>
-#include <llvm-c/Linker.h>
 #include <string.h>
 
-__asm__(".pushsection .rodata\n"
-        ".balign 4\n"
-        "library_start: .incbin \"jit/target/gpu/math/library.bc\"\n"
-        "library_end:\n"
-        ".popsection");
-extern const char library_start[] __attribute__((visibility("hidden")));
-extern const char library_end[] __attribute__((visibility("hidden")));
+KILN_EMBED_LIBRARY(math_library, "jit/target/gpu/math/library.bc");
 
 static bool calls_math(LLVMModuleRef module)
 {
@@ -72,21 +65,11 @@ kiln_status kiln_gpu_link_math(kiln_unit *unit, const kiln_gpu *gpu)
 {
     if (!calls_math(unit->module))
         return KILN_OK;
-    LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
-        library_start, (uintptr_t)library_end - (uintptr_t)library_start, "math", false);
-    LLVMModuleRef library;
-    if (LLVMGetBitcodeModuleInContext2(unit->context, bitcode, &library))
-        return kiln_fail(KILN_ERROR_COMPILE, "cannot read the math library: %s", unit->errors->str);
-
+    LLVMModuleRef library = kiln_library_open(unit, math_library);
     KILN_EACH_FUNCTION (function, unit->module)
         KILN_EACH_INSTRUCTION_IN (instruction, function)
             choose_version(unit, library, instruction);
-    /* The linker takes such a function only if something calls it. */
-    KILN_EACH_FUNCTION (function, library)
-        if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
-            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
-    if (LLVMLinkModules2(unit->module, library))
-        return kiln_fail(KILN_ERROR_COMPILE, "cannot link the math library: %s", unit->errors->str);
+    KILN_TRY(kiln_library_link(unit, library));
 
     bind_hardware(unit, "kiln.hardware.exp2", gpu->approximate.exp2);
     bind_hardware(unit, "kiln.hardware.log2", gpu->approximate.log2);

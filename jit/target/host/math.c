@@ -1,19 +1,12 @@
 /* Inlines the math functions that library/math.c has, and leaves the rest to SLEEF.
  *
  *   before:  call float @kiln.math.expf(float %x)      after:  the body of @kiln.fused.expf */
+#include "jit/library.h"
 #include "jit/target/host/host.h"
 
-#include <llvm-c/BitReader.h>
-#include <llvm-c/Linker.h>
 #include <string.h>
 
-__asm__(".pushsection .rodata\n"
-        ".balign 4\n"
-        "library_start: .incbin \"jit/target/host/library/math.bc\"\n"
-        "library_end:\n"
-        ".popsection");
-extern const char library_start[] __attribute__((visibility("hidden")));
-extern const char library_end[] __attribute__((visibility("hidden")));
+KILN_EMBED_LIBRARY(math_library, "jit/target/host/library/math.bc");
 
 static bool is_math(LLVMValueRef function)
 {
@@ -37,24 +30,15 @@ kiln_status kiln_host_inline_math(kiln_unit *unit)
         any |= is_math(function);
     if (!any)
         return KILN_OK;
-    LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
-        library_start, (uintptr_t)library_end - (uintptr_t)library_start, "math", false);
-    LLVMModuleRef library;
-    if (LLVMGetBitcodeModuleInContext2(unit->context, bitcode, &library))
-        return kiln_fail(KILN_ERROR_COMPILE, "cannot read the math library: %s", unit->errors->str);
-    LLVMSetTarget(library, LLVMGetTarget(unit->module));
-
+    LLVMModuleRef library = kiln_library_open(unit, math_library);
     KILN_EACH_FUNCTION (function, unit->module) {
         if (kiln_host_fuses(unit))
             rename_if_defined(function, library, "kiln.fused.");
         rename_if_defined(function, library, "kiln.host.");
     }
     KILN_EACH_FUNCTION (function, library)
-        if (!LLVMIsDeclaration(function)) {
-            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+        if (!LLVMIsDeclaration(function))
             kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
-        }
-    if (LLVMLinkModules2(unit->module, library))
-        return kiln_fail(KILN_ERROR_COMPILE, "cannot link the math library: %s", unit->errors->str);
+    KILN_TRY(kiln_library_link(unit, library));
     return kiln_unit_run(unit, "always-inline");
 }
