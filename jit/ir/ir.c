@@ -244,3 +244,15 @@ LLVMValueRef kiln_ir_set_lane(LLVMBuilderRef builder, LLVMValueRef vector, unsig
         return value;
     return LLVMBuildInsertElement(builder, vector, value, lane_index(vector, lane), "");
 }
+
+LLVMValueRef kiln_ir_slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, unsigned first,
+                           unsigned count)
+{
+    unsigned available = LLVMGetVectorSize(LLVMTypeOf(a)) * (b ? 2 : 1);
+    LLVMTypeRef i32 = LLVMInt32TypeInContext(LLVMGetValueContext(a));
+    g_autofree LLVMValueRef *indices = g_new(LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        indices[i] = LLVMConstInt(i32, (first + i) % available, false);
+    return LLVMBuildShuffleVector(builder, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
+                                  LLVMConstVector(indices, count), "");
+}

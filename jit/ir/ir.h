@@ -98,4 +98,8 @@ LLVMValueRef kiln_ir_lane(LLVMBuilderRef builder, LLVMValueRef vector, unsigned 
 LLVMValueRef kiln_ir_set_lane(LLVMBuilderRef builder, LLVMValueRef vector, unsigned lane,
                               LLVMValueRef value);
 
+/* count lanes of a, and then of b if there is one, from first on and round again. */
+LLVMValueRef kiln_ir_slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, unsigned first,
+                           unsigned count);
+
 #endif

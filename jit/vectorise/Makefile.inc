@@ -7,6 +7,7 @@ jit_libjit_a_SOURCES += \
 	jit/vectorise/lanes.c \
 	jit/vectorise/linear.c \
 	jit/vectorise/memory.c \
+	jit/vectorise/records.c \
 	jit/vectorise/rules.c jit/vectorise/rules.h \
 	jit/vectorise/shapes.c jit/vectorise/shapes.h \
 	jit/vectorise/shim.cpp jit/vectorise/shim.h \

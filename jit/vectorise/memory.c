@@ -254,6 +254,8 @@ static LLVMValueRef by_stride(const reference *a)
 
 LLVMValueRef kiln_emit_access(kiln_emitter *e, LLVMValueRef instruction)
 {
+    if (LLVMIsAStoreInst(instruction) && kiln_emit_record(e, instruction))
+        return NULL;
     reference a = {.e = e,
                    .instruction = instruction,
                    .address = kiln_access_address(instruction),

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -96,6 +97,13 @@ void kiln_shim_drop_metadata(LLVMValueRef instruction)
 bool kiln_shim_has_effects(LLVMValueRef instruction)
 {
     return unwrap<Instruction>(instruction)->mayHaveSideEffects();
+}
+
+LLVMValueRef kiln_shim_strip_offsets(LLVMValueRef access, int64_t *offset)
+{
+    auto *user = unwrap<Instruction>(access);
+    return wrap(GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(user), *offset,
+                                                 user->getDataLayout()));
 }
 
 bool kiln_shim_is_lanewise(LLVMValueRef call)

@@ -21,6 +21,8 @@ void kiln_shim_expand_constant_users(LLVMValueRef global, LLVMValueRef function)
 void kiln_shim_lower_atomic(LLVMValueRef instruction);
 void kiln_shim_drop_metadata(LLVMValueRef instruction);
 bool kiln_shim_has_effects(LLVMValueRef instruction);
+/* What the address of a load or store is a constant offset from. */
+LLVMValueRef kiln_shim_strip_offsets(LLVMValueRef access, int64_t *offset);
 
 /* Whether the call's intrinsic also takes vectors, and which arguments then stay scalar. */
 bool kiln_shim_is_lanewise(LLVMValueRef call);

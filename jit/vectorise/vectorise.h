@@ -9,14 +9,18 @@
 
 #include "jit/unit.h"
 
-/* What a function must have been through before it is analysed or vectorised. */
-#define KILN_VECTORISE_PREPARATION \
-    "lower-switch,unreachableblockelim,mergereturn,fix-irreducible,loop-simplify,lcssa"
+/* What a function must have been through before it is analysed or vectorised. fix-irreducible
+ * breaks phis if one branch leads to two entries of a cycle, so such edges are split first. */
+#define KILN_VECTORISE_PREPARATION                                                         \
+    "lower-switch,unreachableblockelim,mergereturn,break-crit-edges,fix-irreducible,loop-" \
+    "simplify,lcssa"
 
 /* i64 (): the local id in dimension 0, with no promise that it lies within the group. */
 #define KILN_ITEM_FUNCTION "kiln.item"
 /* On a load: the lanes' values probably differ by this constant. */
 #define KILN_STRIDE_METADATA "kiln.stride"
+
+enum { KILN_MAX_WIDTH = 64 };
 
 /* What an optimistic function returns, having changed nothing, when an assumption is false. */
 enum { KILN_BAILED_OUT = -1 };

@@ -119,9 +119,6 @@ void kiln_host_lower_ids(const kiln_host_kernel *k, LLVMValueRef function);
 LLVMValueRef kiln_host_build_loops(const kiln_host_kernel *k, const char *name);
 
 /* math.c, sleef.c, masks.c, link.c */
-/* count lanes of a, and then of b if there is one, from first on and round again. */
-LLVMValueRef kiln_host_slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, unsigned first,
-                             unsigned count);
 void kiln_host_widen_masks(kiln_unit *unit, LLVMValueRef function);
 kiln_status kiln_host_inline_math(kiln_unit *unit);
 void kiln_host_call_sleef(kiln_unit *unit);

@@ -101,8 +101,8 @@ static void fold_test(widener *w, LLVMValueRef test)
     unsigned count = LLVMGetVectorSize(LLVMTypeOf(lanes));
     LLVMPositionBuilderBefore(w->builder, test);
     for (; count > w->register_lanes && count % 2 == 0; count /= 2) {
-        LLVMValueRef low = kiln_host_slice(w->builder, lanes, NULL, 0, count / 2);
-        LLVMValueRef high = kiln_host_slice(w->builder, lanes, NULL, count / 2, count / 2);
+        LLVMValueRef low = kiln_ir_slice(w->builder, lanes, NULL, 0, count / 2);
+        LLVMValueRef high = kiln_ir_slice(w->builder, lanes, NULL, count / 2, count / 2);
         lanes = LLVMBuildBinOp(w->builder, all ? LLVMAnd : LLVMOr, low, high, "");
     }
     LLVMTypeRef type = LLVMIntTypeInContext(LLVMGetValueContext(test), count);

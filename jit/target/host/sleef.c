@@ -33,18 +33,6 @@ static char *sleef_name(const kiln_vector_isa *isa, const char *c_name, bool is_
                            accuracy(name), instructions);
 }
 
-LLVMValueRef kiln_host_slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, unsigned first,
-                             unsigned count)
-{
-    unsigned available = LLVMGetVectorSize(LLVMTypeOf(a)) * (b ? 2 : 1);
-    LLVMTypeRef i32 = LLVMInt32TypeInContext(LLVMGetValueContext(a));
-    g_autofree LLVMValueRef *indices = g_new(LLVMValueRef, count);
-    for (unsigned i = 0; i < count; i++)
-        indices[i] = LLVMConstInt(i32, (first + i) % available, false);
-    return LLVMBuildShuffleVector(builder, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
-                                  LLVMConstVector(indices, count), "");
-}
-
 /* The two that SLEEF lacks are the processor's own. */
 static LLVMValueRef call_native(LLVMBuilderRef builder, const char *name, LLVMValueRef *args,
                                 unsigned count)
@@ -75,12 +63,12 @@ static LLVMValueRef call_sleef(LLVMBuilderRef builder, const char *name, unsigne
         LLVMValueRef low = call_sleef(builder, name, native, args, count, first, lanes / 2);
         LLVMValueRef high =
             call_sleef(builder, name, native, args, count, first + lanes / 2, lanes / 2);
-        return kiln_host_slice(builder, low, high, 0, lanes);
+        return kiln_ir_slice(builder, low, high, 0, lanes);
     }
-    LLVMValueRef parts[2] = {kiln_host_slice(builder, args[0], NULL, first, native)};
+    LLVMValueRef parts[2] = {kiln_ir_slice(builder, args[0], NULL, first, native)};
     if (count > 1)
-        parts[1] = kiln_host_slice(builder, args[1], NULL, first, native);
-    return kiln_host_slice(builder, call_native(builder, name, parts, count), NULL, 0, lanes);
+        parts[1] = kiln_ir_slice(builder, args[1], NULL, first, native);
+    return kiln_ir_slice(builder, call_native(builder, name, parts, count), NULL, 0, lanes);
 }
 
 static void define(kiln_unit *unit, const kiln_vector_isa *isa, LLVMValueRef function)

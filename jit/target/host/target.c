@@ -220,9 +220,10 @@ static kiln_status optimise_items(kiln_unit *unit)
 static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
 {
     unsigned width = unit->variant.vector_width;
-    if (width > 64 || width & (width - 1))
+    if (width > KILN_MAX_WIDTH || width & (width - 1))
         return kiln_fail(KILN_ERROR_INVALID_ARGUMENT,
-                         "the vector width is %u, and must be a power of two from 1 to 64", width);
+                         "the vector width is %u, and must be a power of two from 1 to %d", width,
+                         KILN_MAX_WIDTH);
     kiln_target_adopt_module(unit);
     KILN_TRY(optimise_items(unit));
 

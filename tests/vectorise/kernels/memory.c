@@ -30,6 +30,22 @@ KERNEL(records_are_loaded_and_stored_whole)
     ((uint16_t *)to)[15] = b;
 }
 
+KERNEL(records_are_filled_in_any_order)
+{
+    uint32_t x = MINE, y = in[n], *triple = out + 3L * ID, *pair = out + 3L * ITEMS + 2L * ID;
+    uint8_t *pixel = (uint8_t *)(out + 5L * ITEMS + ID);
+    triple[2] = x;
+    *(float *)triple = (float)(x & 255);
+    triple[1] = y;
+    pixel[3] = x >> 3;
+    pixel[2] = y;
+    pixel[0] = x;
+    pixel[1] = ID;
+    /* Not a record: the load between must see the first store. */
+    pair[0] = x;
+    pair[1] = pair[n - N_VALUE] + 1;
+}
+
 KERNEL(small_and_odd_types_are_stored_under_a_mask)
 {
     uint32_t x = MINE;
