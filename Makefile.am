@@ -19,7 +19,7 @@ private_DATA =
 private_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .ci .clang-format .clang-tidy docs scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy jit/.clang-tidy tests/.clang-tidy docs scripts
 EXTRA_PROGRAMS =
 TESTS =
 

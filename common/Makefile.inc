@@ -5,6 +5,7 @@ common_libcommon_la_SOURCES = \
 	common/cpu_abi.h \
 	common/error.c common/error.h \
 	common/image.h \
+	common/gpu_abi.h \
 	common/job.c common/job.h \
 	common/kernel_info.h \
 	common/paths.c common/paths.h \

@@ -31,9 +31,10 @@ kiln_hash kiln_toolchain_identify(const char *private_dir)
     DIR *folder = opendir(private_dir);
     if (!folder)
         return sum;
+    int descriptor = dirfd(folder);
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
-            add_file(dirfd(folder), entry->d_name, &sum);
+        if (entry->d_name[0] != '.' && descriptor >= 0)
+            add_file(descriptor, entry->d_name, &sum);
     closedir(folder);
     return sum;
 }

@@ -183,15 +183,24 @@ START_TEST(kernel_reports_only_what_it_reaches)
 END_TEST
 
 /* The functions that Kiln builds itself are exact, so the host must agree on every bit. */
-#define EXACT_LIBM(X)                                                                            \
-    X(ldexp(x, n))                                                                               \
-    X(ldexpf((float)x, n))                                                                       \
-    X(scalbln(x, n * 999999L))                                                                   \
-    X(frexp(x, &whole))                                                                          \
-    X((frexpf((float)x, &whole), isfinite((float)x) ? whole : 0)) X(ilogb(x)) X(logbf((float)x)) \
-        X(modf(x, &part)) X((modf(x, &part), part)) X(fdim(x, y)) X(nextafter(x, y))             \
-            X(nextafterf((float)x, (float)y)) X(remquo(x, y, &whole))                            \
-                X(isnan(remquo(x, y, &whole)) ? 0 : whole % 8) X(fpclassify(x))
+/* clang-format off */
+#define EXACT_LIBM(X)                                             \
+    X(ldexp(x, n))                                                \
+    X(ldexpf((float)x, n))                                        \
+    X(scalbln(x, n * 999999L))                                    \
+    X(frexp(x, &whole))                                           \
+    X((frexpf((float)x, &whole), isfinite((float)x) ? whole : 0)) \
+    X(ilogb(x))                                                   \
+    X(logbf((float)x))                                            \
+    X(modf(x, &part))                                             \
+    X((modf(x, &part), part))                                     \
+    X(fdim(x, y))                                                 \
+    X(nextafter(x, y))                                            \
+    X(nextafterf((float)x, (float)y))                             \
+    X(remquo(x, y, &whole))                                       \
+    X(isnan(remquo(x, y, &whole)) ? 0 : whole % 8)                \
+    X(fpclassify(x))
+/* clang-format on */
 
 START_TEST(exact_libm_matches_the_host_on_special_values)
 {

@@ -36,7 +36,8 @@ enum { KERNELS_PER_BATCH = 6 };
 
 static unsigned setting(const char *name, unsigned usual)
 {
-    return getenv(name) ? strtoul(getenv(name), NULL, 10) : usual;
+    const char *value = getenv(name);
+    return value ? strtoul(value, NULL, 10) : usual;
 }
 
 START_TEST(random_kernels_match_host_c)
