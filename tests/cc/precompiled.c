@@ -78,8 +78,8 @@ START_TEST(a_kernel_that_cannot_run_fails_the_build)
 {
     test_result result = compile_for("sm_86", "-O0", PROGRAM_SOURCE("mistakes.c"));
     ck_assert_int_eq(result.status, 1);
-    ASSERT_CONTAINS(result.err, "kernel 'opens_a_file' cannot be compiled");
-    ASSERT_CONTAINS(result.err, "fopen");
+    ASSERT_CONTAINS(result.err, "kernel 'removes_a_file' cannot be compiled");
+    ASSERT_CONTAINS(result.err, "'remove'");
 }
 END_TEST
 

@@ -54,7 +54,7 @@ START_TEST(mistakes_are_explained_and_spoil_no_other_kernel)
     const char *program = test_scratch_path("mistakes");
     TEST_RUN_OK(KILN_CC, LINK_FIRST, PROGRAM_SOURCE("mistakes.c"), "-o", program);
     test_result result = TEST_RUN_OK(program);
-    ASSERT_CONTAINS(line_about(result.out, "call: KILN_ERROR_COMPILE"), "fopen");
+    ASSERT_CONTAINS(line_about(result.out, "call: KILN_ERROR_COMPILE"), "'remove'");
     ASSERT_CONTAINS(line_about(result.out, "variable: KILN_ERROR_COMPILE"), "setting");
     ASSERT_CONTAINS(line_about(result.out, "recursion: KILN_ERROR_COMPILE"), "fibonacci");
     ASSERT_CONTAINS(result.out, "two: KILN_ERROR_INVALID_ARGUMENT");

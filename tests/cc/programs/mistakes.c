@@ -8,9 +8,9 @@ static int fibonacci(int n)
     return n > 1 ? fibonacci(n - 1) + fibonacci(n - 2) : 1;
 }
 
-KILN_KERNEL void opens_a_file(int *out)
+KILN_KERNEL void removes_a_file(int *out)
 {
-    *out = fopen("data", "r") != NULL;
+    *out = remove("data");
 }
 
 KILN_KERNEL void reads_a_variable(int *out)
@@ -42,7 +42,7 @@ int main(void)
     *out = 0;
     setting = 2;
 
-    report("call", kiln_parallel_for(queue, opens_a_file(out), KILN_RANGE(1)));
+    report("call", kiln_parallel_for(queue, removes_a_file(out), KILN_RANGE(1)));
     report("variable", kiln_parallel_for(queue, reads_a_variable(out), KILN_RANGE(1)));
     report("recursion", kiln_parallel_for(queue, recurses(out), KILN_RANGE(1)));
     report("two", kiln_parallel_for(queue, (increment(out), increment(out)), KILN_RANGE(1)));

@@ -4,21 +4,27 @@
 
 #include <glib/gstdio.h>
 
-static bool run_jit(const char *input, const char *output, GError **error)
+#define BUNDLE_NAME "kiln.bundle"
+
+static bool run_jit(const char *folder, const char *source, GError **error)
 {
+    /* The bitcode bears its source's name, for the sake of messages. */
+    g_autofree char *input = g_strconcat("./", source, NULL);
     /* kiln-cc has already refused, or warned about, any unsupported architecture. */
     const char *argv[] = {g_getenv(KILN_CC_JIT),
                           "--bundle",
                           "--unsupported-arch",
                           "--arch",
                           g_getenv(KILN_CC_ARCH),
+                          "-x",
+                          "ir",
                           input,
                           "-o",
-                          output,
+                          BUNDLE_NAME,
                           NULL};
     g_autofree char *messages = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, &messages,
+    if (!g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, &messages,
                       &status, error))
         return false;
     if (g_spawn_check_wait_status(status, error))
@@ -37,14 +43,14 @@ GBytes *kiln_precompile(const char *source, LLVMMemoryBufferRef bitcode, GError 
     g_autofree char *folder = g_dir_make_tmp("kiln-cc-XXXXXX", error);
     if (!folder)
         return NULL;
-    g_autofree char *input = g_strdup_printf("%s/%s.bc", folder, source);
-    g_autofree char *output = g_build_filename(folder, "bundle", NULL);
+    g_autofree char *input = g_build_filename(folder, source, NULL);
+    g_autofree char *output = g_build_filename(folder, BUNDLE_NAME, NULL);
 
     char *bundle = NULL;
     size_t bytes = 0;
     bool made = g_file_set_contents(input, LLVMGetBufferStart(bitcode),
                                     (gssize)LLVMGetBufferSize(bitcode), error) &&
-                run_jit(input, output, error) &&
+                run_jit(folder, source, error) &&
                 g_file_get_contents(output, &bundle, &bytes, error);
     g_unlink(input);
     g_unlink(output);
