@@ -11,6 +11,7 @@ static kiln_status normalise(kiln_unit *unit, kiln_bytes code, kiln_language lan
     KILN_TRY(kiln_dialect_read(unit, code, &dialect));
     KILN_TRY(kiln_dialect_find_kernels(unit, dialect));
     kiln_dialect_wrap_declarations(unit);
+    kiln_dialect_relax_math(unit);
     if (dialect == KILN_DIALECT_OPENCL)
         KILN_TRY(kiln_dialect_lower_opencl(unit));
     KILN_TRY(kiln_dialect_lower_builtins(unit));

@@ -12,6 +12,7 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/read.c \
 	jit/dialect/resolve.c \
 	jit/dialect/rules.c jit/dialect/rules.h \
+	jit/dialect/strict_math.c \
 	jit/dialect/validate.c \
 	jit/dialect/opencl/atomics.c \
 	jit/dialect/opencl/call.h \

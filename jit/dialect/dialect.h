@@ -17,6 +17,7 @@ kiln_status kiln_dialect_read(kiln_unit *unit, kiln_bytes code, kiln_dialect *di
 kiln_status kiln_dialect_find_kernels(kiln_unit *unit, kiln_dialect dialect);
 /* A pointer to a function such as sinf comes to point at a definition that calls it. */
 void kiln_dialect_wrap_declarations(kiln_unit *unit);
+void kiln_dialect_relax_math(kiln_unit *unit);
 kiln_status kiln_dialect_lower_opencl(kiln_unit *unit);
 kiln_status kiln_dialect_lower_builtins(kiln_unit *unit);
 kiln_status kiln_dialect_lower_libm(kiln_unit *unit);

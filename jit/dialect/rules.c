@@ -33,9 +33,6 @@ static char *check_intrinsic(const char *name)
         if (!strncmp(stem, intrinsics[i], length) && (stem[length] == '.' || !stem[length]))
             return NULL;
     }
-    if (g_str_has_prefix(stem, "experimental.constrained."))
-        return g_strdup("depends on the floating-point environment, which devices lack: compile "
-                        "it without -frounding-math, -ftrapping-math and FENV_ACCESS");
     return g_strdup_printf("calls the intrinsic '%s', which not every target has", name);
 }
 

@@ -9,6 +9,7 @@ static const char *const flag_sets[] = {
     "-O0 -g3 -std=c99 -pedantic -fstack-protector-all -finstrument-functions -ftrapv",
     "-O2 -g -flto -D_FORTIFY_SOURCE=3 -fstack-protector-strong -fcf-protection -fexceptions",
     "-O3 -march=native -ffast-math -fno-builtin -std=c23",
+    "-O2 -ffp-model=strict",
     "-Os -fPIC -fvisibility=hidden -ffunction-sections -Wl,--gc-sections -fprofile-instr-generate",
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     "-O1 -fsanitize=undefined -fsanitize-trap=all", /* clang's runtime cannot join gcc's */

@@ -14,7 +14,9 @@ static int mix(int value, int *calls)
     kiln_atomic_add(calls, 1);
     unsigned words[4] = {0}, hash = (unsigned)value * 2654435761U;
     memcpy(&words[value % 2], &hash, 1 + (size_t)value % 4);
-    return (int)((words[0] ^ words[1]) % 1000) / (1 + value % 3) + (int)floorf(sqrtf(value + 0.5F));
+    float root = sqrtf(value + 0.5F);
+    return (int)((words[0] ^ words[1]) % 1000) / (1 + value % 3) +
+           (root < 9 ? (int)floorf(root) : 0);
 }
 
 static size_t own_index(void)
