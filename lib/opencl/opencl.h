@@ -83,7 +83,7 @@ typedef struct {
     cl_platform_id platform;
     cl_device_id id;
     cl_context context; /* once opened */
-    __typeof__(clCreateProgramWithIL) *create_program;
+    clCreateProgramWithILKHR_fn create_program;
 
     bool takes_spirv_1_4, rounds_division, has_generic_pointers, has_long_atomics;
     bool has_out_of_order;

@@ -109,7 +109,7 @@ END_TEST
 static char *describe(const kiln_processor *row)
 {
     if (row->family == KILN_FAMILY_SPIRV)
-        return g_strdup("| the device's | the device's | the device's | | |");
+        return g_strdup("| 1 | the device's | the device's | | |");
     const char *features = row->has_sramecc ? "sramecc, xnack " : (row->has_xnack ? "xnack " : "");
     return g_strdup_printf("| %u | %u | %u | %s| %s%s|", row->subgroup_size, row->max_group_size,
                            row->max_local_bytes / 1024, features, row->generic ? row->generic : "",

@@ -65,7 +65,9 @@ START_TEST(kernels_follow_pointers_in_every_memory_model)
     ASSERT_OK(kiln_free(queue, data));
     ASSERT_OK(kiln_free(queue, table));
     ASSERT_OK(kiln_queue_wait(queue));
-    ck_assert_mem_eq(values, ((int[]){9, 3, 0x102, 0x10002, 0x1000000, 0}), sizeof values);
+    static const int expected[] = {9, 3, 0x102, 0x10002, 0x1000000, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        ck_assert_int_eq(values[i], expected[i]);
     kiln_kernel_release(kernel);
     kiln_queue_release(queue);
 }

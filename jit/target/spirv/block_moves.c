@@ -1,5 +1,5 @@
 /* Turns memcpy, memmove and memset into loads and stores, as wide as their alignment allows.
- * SPIR-V can only copy, and the back end's stand-ins for the other two mistype their pointers.
+ * SPIR-V has an instruction for the first only.
  *
  *   before:  call @llvm.memset(align 4 %p, i8 1, i64 8)      after:  store i32 0x01010101, %p
  *                                                                    store i32 0x01010101, (%p + 4)

@@ -33,7 +33,7 @@ static void mangle(GString *name, LLVMTypeRef type)
         g_string_append_printf(name, "PU3AS%u", LLVMGetPointerAddressSpace(type));
         break;
     case LLVMIntegerTypeKind:
-        g_string_append_c(name, "htjm"[g_bit_nth_msf(LLVMGetIntTypeWidth(type) / 8, -1)]);
+        g_string_append_c(name, LLVMGetIntTypeWidth(type) == 64 ? 'm' : 'j');
         break;
     default:
         g_string_append_c(name, LLVMGetTypeKind(type) == LLVMDoubleTypeKind ? 'd' : 'f');
