@@ -32,6 +32,8 @@ PKG_CHECK_MODULES([CHECK], [check], [],
 
 KILN_TOOLCHAIN
 
+KILN_CUDA
+
 # The driver needs only the headers: it opens the loader at run time.
 AC_CHECK_TYPE([clMemBlockingFreeINTEL_fn],
     [have_opencl=yes; AC_DEFINE([KILN_HAVE_OPENCL], [1], [Whether the OpenCL driver is built.])],
@@ -53,3 +55,8 @@ AC_SUBST([WARNINGS])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CONFIG_FILES([Makefile kiln.pc])
 AC_OUTPUT
+
+AC_MSG_NOTICE([Kiln's drivers:
+    cpu      yes
+    cuda     $have_cuda
+    opencl   ${have_opencl:-no}])
