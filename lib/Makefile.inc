@@ -38,6 +38,7 @@ lib_libkiln_la_SOURCES = \
 	lib/options.c lib/options.h \
 	lib/program.c lib/program.h \
 	lib/queue.c lib/queue.h \
+	lib/running.c \
 	lib/select.c \
 	lib/settings.c lib/settings.h \
 	lib/single_source/launch.c \
@@ -53,4 +54,5 @@ lib_libkiln_la_LDFLAGS = -pthread -version-info 0:0:0 -Wl,-z,nodelete \
 EXTRA_lib_libkiln_la_DEPENDENCIES = lib/libkiln.sym
 EXTRA_DIST += lib/libkiln.sym
 
+include lib/gpu/Makefile.inc
 include lib/opencl/Makefile.inc

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { TRANSFERS_AT_ONCE = 4 };
+
 static void choose_arch(kiln_device *device)
 {
     const kiln_settings *settings = &device->context->settings;
@@ -16,7 +18,7 @@ static void choose_arch(kiln_device *device)
            !kiln_arch_runs_on(&listed[device->rank], &device->info.arch))
         device->rank++;
 
-    device->arch = device->info.arch;
+    device->arch = device->info.fallback.processor ? device->info.fallback : device->info.arch;
     if (device->rank < settings->archs.count && listed[device->rank].processor) {
         device->arch = listed[device->rank];
         device->arch.stand_in = device->info.arch.stand_in;
@@ -62,6 +64,7 @@ kiln_status kiln_device_add(kiln_context *context, const kiln_driver *driver,
     device->info = *info;
     (void)snprintf(device->selector, sizeof device->selector, "%s:%u", driver->name, index);
     pthread_mutex_init(&device->open_lock, NULL);
+    sem_init(&device->transfer_turns, 0, TRANSFERS_AT_ONCE);
     choose_arch(device);
     judge(device);
     *end = device;
@@ -133,6 +136,7 @@ void kiln_devices_destroy(kiln_context *context)
             next = device->next;
             device->driver->close(device);
             pthread_mutex_destroy(&device->open_lock);
+            sem_destroy(&device->transfer_turns);
             free(device);
         }
 }

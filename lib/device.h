@@ -4,7 +4,9 @@
 #include "lib/drivers.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 /* Its context owns it, so a reference to a device is one to the context. */
 struct kiln_device {
@@ -22,6 +24,9 @@ struct kiln_device {
     pthread_mutex_t open_lock;
     atomic_bool open;
     kiln_device *next;
+
+    LIST_HEAD(, kiln_queue) queues; /* under the graph's lock; empty for the CPU */
+    sem_t transfer_turns;           /* each of the driver's transfers holds some pinned memory */
 };
 
 /* What one driver found. Fixed once done. */

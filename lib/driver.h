@@ -15,6 +15,7 @@ typedef struct {
     char name[256];
     char platform[256]; /* the vendor's runtime and its version */
     kiln_arch arch;     /* the hardware's, or the nearest that the table has */
+    kiln_arch fallback; /* if set, the vendor's runtime is too old for arch, but can take this */
     bool gpu;
     bool has_double;
     uint32_t compute_units;
@@ -31,6 +32,14 @@ typedef struct {
 kiln_status kiln_device_add(kiln_context *context, const kiln_driver *driver,
                             const kiln_device_info *info);
 const kiln_device_info *kiln_device_get_info(const kiln_device *device);
+
+typedef struct {
+    char text[512];
+} kiln_running_text;
+
+/* A fault seldom says whose it is. This names the kernels that the device has been given and not
+ * yet reported: " while running kernel scale", or "" if there are none. */
+kiln_running_text kiln_device_running_text(kiln_device *device);
 
 /* ---- Memory */
 
@@ -52,6 +61,7 @@ bool kiln_allocation_find(kiln_context *context, const void *address, kiln_alloc
 typedef struct {
     const kiln_kernel_info *info;
     const kiln_entry *entry;
+    kiln_variant variant;
     kiln_bytes code;         /* lasts until unload */
     uint32_t max_group_size; /* the device's; load may lower it, and larger launches then fail */
     void *state;             /* set by load */
@@ -81,6 +91,7 @@ typedef struct kiln_command {
     /* The driver must report this one with kiln_command_done. Others it need not track at all:
      * they are on an in-order stream, and are done when a later watched command is. */
     bool watched;
+    bool routine; /* watched only to bound the backlog, so the report need not be prompt */
 
     /* To wait for, besides the stream's own order: watched commands, already submitted to this
      * device. Empty unless the driver sets waits_natively. Valid during submit only. */
@@ -97,6 +108,7 @@ typedef struct kiln_command {
             void *to;
             const void *from;
             size_t bytes;
+            bool to_ordinary, from_ordinary; /* that side is not this device's allocation */
         } copy;
         /* Within this device's allocation. The pattern may have any size, and to any alignment. */
         struct {
@@ -155,6 +167,17 @@ struct kiln_driver {
     kiln_status (*submit)(kiln_device *device, void *stream, kiln_command *command);
     /* Frees native, if set, once the command is done and none can wait for it. May be NULL. */
     void (*retire)(kiln_device *device, kiln_command *command);
+
+    /* For a driver whose streams cannot take every copy and fill; or else both NULL. Those that
+     * can_stream refuses go to transfer, on a runtime thread, once all before them has finished.
+     * It returns when they are done. What the CPU can do as well goes to neither. */
+    bool (*can_stream)(const kiln_command *command);
+    kiln_status (*transfer)(kiln_device *device, const kiln_command *command);
+
+    /* Describes memory that the application allocated with the vendor's own calls. It leaves
+     * found->base NULL for ordinary memory. May be NULL. */
+    kiln_status (*recognise)(kiln_device *device, const void *address, size_t bytes,
+                             kiln_allocation *found);
 };
 
 /* lib/drivers.c lists these. The CPU has no streams: it is given each command once ready. */

@@ -294,8 +294,11 @@ static void enter_graph(kiln_event *event)
     depend_on_events(event);
     if (kiln_event_is_streamed(event)) {
         event->outstanding++; /* It must be both handed over and reported, in either order. */
-        event->command.watched |= queue->out_of_order || event->serial % WATCH_INTERVAL == 0;
-        event->unreported = !event->command.watched;
+        kiln_command *command = &event->command;
+        command->watched |= queue->out_of_order;
+        command->routine = !command->watched && event->serial % WATCH_INTERVAL == 0;
+        command->watched |= command->routine;
+        event->unreported = !command->watched;
     }
     unblock(event, &p);
     pthread_mutex_unlock(&p.context->graph_lock);

@@ -95,7 +95,7 @@ static kiln_status load(kiln_event *event)
     uint32_t limit = cached->program.max_group_size;
     if (kiln_volume(grid->local) <= limit)
         return KILN_OK;
-    if (event->chose_local && cached->variant.local_size[0] == 0) {
+    if (event->chose_local && cached->program.variant.local_size[0] == 0) {
         kiln_grid_choose_local(grid, event->device, limit);
         return KILN_OK;
     }

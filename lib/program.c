@@ -38,7 +38,7 @@ static kiln_cached_program *find(const kiln_kernel *kernel, const kiln_device *d
          cached = cached->next) {
         if (cached->device != device)
             continue;
-        if (memcmp(&cached->variant, variant, sizeof *variant) == 0)
+        if (memcmp(&cached->program.variant, variant, sizeof *variant) == 0)
             return cached;
         ++*others;
     }
@@ -76,10 +76,10 @@ static kiln_status add(kiln_kernel *kernel, kiln_device *device, kiln_variant va
     *made = (kiln_cached_program){
         .program = {.info = kernel->info,
                     .entry = &binary.entries[0],
+                    .variant = variant,
                     .code = binary.code,
                     .max_group_size = device->info.max_group_size},
         .device = device,
-        .variant = variant,
         .binary = binary,
         .load_lock = PTHREAD_MUTEX_INITIALIZER,
         .next = atomic_load(&kernel->programs),

@@ -11,7 +11,6 @@
 typedef struct kiln_cached_program {
     kiln_program program;
     kiln_device *device;
-    kiln_variant variant;
     kiln_binary binary;
     pthread_mutex_t load_lock;
     atomic_bool loaded;

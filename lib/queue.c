@@ -17,9 +17,22 @@ static kiln_status open_stream(kiln_queue *queue)
     KILN_TRY(kiln_queue_reserve_task_thread(queue));
     kiln_device *device = queue->device;
     kiln_status status = device->driver->open_stream(device, queue->out_of_order, &queue->stream);
-    if (status != KILN_OK)
+    if (status != KILN_OK) {
         kiln_tasks_release();
-    return status;
+        return status;
+    }
+    pthread_mutex_lock(&queue->context->graph_lock);
+    LIST_INSERT_HEAD(&device->queues, queue, in_device);
+    pthread_mutex_unlock(&queue->context->graph_lock);
+    return KILN_OK;
+}
+
+static void close_stream(kiln_queue *queue)
+{
+    pthread_mutex_lock(&queue->context->graph_lock);
+    LIST_REMOVE(queue, in_device);
+    pthread_mutex_unlock(&queue->context->graph_lock);
+    queue->device->driver->close_stream(queue->device, queue->stream);
 }
 
 kiln_status kiln_queue_create(kiln_device *device, const kiln_queue_desc *desc, kiln_queue **queue)
@@ -84,7 +97,7 @@ void kiln_queue_unref(kiln_queue *queue)
         return;
     kiln_device *device = queue->device;
     if (kiln_device_has_streams(device))
-        device->driver->close_stream(device, queue->stream);
+        close_stream(queue);
     if (queue->has_task_thread)
         kiln_tasks_release();
     free_events(queue->spare);

@@ -13,6 +13,7 @@ struct kiln_queue {
 
     /* Under the graph's lock. */
     _Alignas(KILN_CACHE_LINE) TAILQ_HEAD(kiln_event_list, kiln_event) unfinished; /* oldest first */
+    LIST_ENTRY(kiln_queue) in_device;
     uint64_t submitted;
     kiln_outcome failure; /* the first since the last wait */
 

@@ -11,6 +11,7 @@ enum { STAGING_BYTES = 4 << 20, MAX_PATTERN_BYTES = 1 << 30 };
 typedef struct {
     kiln_device *owner; /* NULL for ordinary memory, which includes the CPU device's */
     bool only_owner;
+    bool pinned; /* the owner's, but in the host's memory */
 } reach;
 
 static kiln_status locate(const kiln_queue *queue, const void *address, size_t bytes,
@@ -21,8 +22,12 @@ static kiln_status locate(const kiln_queue *queue, const void *address, size_t b
         return kiln_invalid("%s is NULL", side);
     if (bytes > UINTPTR_MAX - (uintptr_t)address || bytes > PTRDIFF_MAX)
         return kiln_invalid("%s cannot hold %zu bytes", side, bytes);
-    kiln_allocation found;
-    if (!kiln_allocation_find(queue->context, address, &found))
+    kiln_allocation found = {0};
+    const kiln_driver *driver = queue->device->driver;
+    if (!kiln_allocation_find(queue->context, address, &found) && driver->recognise &&
+        driver->recognise(queue->device, address, bytes, &found) != KILN_OK)
+        return kiln_invalid("%s %s", side, kiln_error_message());
+    if (!found.base)
         return KILN_OK;
     size_t offset = (size_t)((const char *)address - (const char *)found.base);
     if (bytes > found.bytes - offset)
@@ -30,7 +35,8 @@ static kiln_status locate(const kiln_queue *queue, const void *address, size_t b
                             "%zu",
                             side, found.bytes, bytes, offset);
     if (kiln_device_has_streams(found.device))
-        *where = (reach){found.device, found.kind == KILN_MEMORY_DEVICE};
+        *where =
+            (reach){found.device, found.kind == KILN_MEMORY_DEVICE, found.kind == KILN_MEMORY_HOST};
     return KILN_OK;
 }
 
@@ -93,6 +99,30 @@ static bool out_of_reach(reach side, const kiln_device *device)
     return side.only_owner && side.owner != device;
 }
 
+static kiln_status run_blocking(kiln_event *event)
+{
+    kiln_device *device = event->queue->device;
+    while (sem_wait(&device->transfer_turns) != 0) {
+    }
+    kiln_status status = device->driver->transfer(device, &event->command);
+    sem_post(&device->transfer_turns);
+    return status;
+}
+
+/* Given that no side is out of the device's reach. */
+static bool suits_device(const kiln_command *command, relay sides, const kiln_device *device)
+{
+    if (!device->driver->transfer)
+        return sides.to.owner == device || sides.from.owner == device;
+    if (sides.to.only_owner || sides.from.only_owner)
+        return true;
+    /* Shared memory may be on the device, and the CPU would draw it back. */
+    if (command->kind == KILN_COMMAND_FILL)
+        return sides.to.owner == device && !sides.to.pinned;
+    return sides.to.owner == device && sides.from.owner == device &&
+           !(sides.to.pinned && sides.from.pinned);
+}
+
 /* The event's payload must start with room for a relay. */
 static kiln_status route(kiln_event *event, relay sides, kiln_event **handle)
 {
@@ -101,10 +131,12 @@ static kiln_status route(kiln_event *event, relay sides, kiln_event **handle)
     if (out_of_reach(sides.to, device) || out_of_reach(sides.from, device)) {
         *(relay *)event->payload = sides;
         event->call = run_relay;
-    } else if (sides.to.owner == device || sides.from.owner == device) {
-        event->device = device;
-    } else {
+    } else if (!suits_device(&event->command, sides, device)) {
         status = kiln_device_host(event->queue->context, &event->device);
+    } else if (device->driver->transfer && !device->driver->can_stream(&event->command)) {
+        event->call = run_blocking;
+    } else {
+        event->device = device;
     }
     if (status == KILN_OK)
         return kiln_graph_submit(event, handle);
@@ -146,6 +178,8 @@ kiln_status kiln_copy(kiln_queue *queue, void *to, const void *from, size_t byte
     event->command.copy.to = to;
     event->command.copy.from = from;
     event->command.copy.bytes = bytes;
+    event->command.copy.to_ordinary = sides.to.owner != queue->device;
+    event->command.copy.from_ordinary = sides.from.owner != queue->device;
     return route(event, sides, options.event);
 }
 
