@@ -232,6 +232,7 @@ static uint32_t next_end(GMatchInfo *match, bool ptx, uint32_t previous_end)
     if (!ptx)
         return numbers[1] + numbers[2];
     uint32_t align = MAX(numbers[1], MAX(numbers[2] / 8, 1));
+    ck_assert_uint_gt(align, 0);
     return ((previous_end + align - 1) / align * align) + (numbers[1] ? numbers[3] : align);
 }
 
