@@ -6,6 +6,10 @@ TEST_LIBS = tests/support/libsupport.a $(CHECK_LIBS) $(GLIB_LIBS)
 TEST_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 TEST_LOG_DRIVER_FLAGS = --comments --ignore-exit
 
+# A recipe, for kernels that must run with no clang. As at run time, optimising is left to Kiln.
+OPENCL_TO_IR = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(CLANG) --target=spir64 -cl-std=CL1.2 -O2 \
+	-fno-math-errno -Xclang -disable-llvm-passes -c -emit-llvm $< -o $@
+
 check_LIBRARIES =
 check_LTLIBRARIES =
 

@@ -7,7 +7,7 @@ tests_conformance_conformance_test_CFLAGS = $(AM_CFLAGS) -Wno-psabi
 tests_conformance_conformance_test_LDFLAGS = -pthread -no-install
 tests_conformance_conformance_test_LDADD = $(CONFORMANCE_KERNEL_OBJECTS) $(TEST_LIBS) lib/libkiln.la -lm
 EXTRA_tests_conformance_conformance_test_DEPENDENCIES = \
-	$(CONFORMANCE_KERNEL_OBJECTS) $(private_PROGRAMS) $(private_DATA)
+	$(CONFORMANCE_KERNEL_OBJECTS) $(CONFORMANCE_IR) $(private_PROGRAMS) $(private_DATA)
 tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/fixture.c tests/conformance/fixture.h \
 	tests/conformance/graphs.c \

@@ -60,7 +60,7 @@ kiln_queue *out_of_order_queue(kiln_device *device)
 
 void *shared_zeros(kiln_queue *queue, size_t bytes)
 {
-    void *memory = kiln_malloc_shared(queue, bytes);
+    void *memory = kiln_malloc_host(queue, bytes);
     ck_assert_msg(memory, "%s", kiln_error_message());
     return memset(memory, 0, bytes);
 }

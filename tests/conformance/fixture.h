@@ -23,7 +23,8 @@ kiln_context *new_context(const kiln_context_desc *desc);
 kiln_device *selected(kiln_context *context, const char *selector);
 kiln_queue *in_order_queue(kiln_device *device);
 kiln_queue *out_of_order_queue(kiln_device *device);
-/* Zeroed shared memory. */
+/* Zeroed memory that the host and kernels share. It is host memory, because managed memory can
+ * hang a real card: only a few small tests use kiln_malloc_shared. */
 void *shared_zeros(kiln_queue *queue, size_t bytes);
 /* Somewhere to receive an event. */
 kiln_event **event_slot(void);

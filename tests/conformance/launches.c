@@ -2,31 +2,20 @@
 #include "tests/conformance/fixture.h"
 
 #include <glib.h>
-
-static const char source[] =
-    "#define INDEX (get_global_id(0) + get_global_size(0) *"
-    "               (get_global_id(1) + get_global_size(1) * get_global_id(2)))\n"
-    "kernel void visit(global uint *cells) { cells[INDEX] += INDEX + 1; }\n"
-    "kernel void visit_by_group(global uint *cells) {\n"
-    "    size_t index = 0;\n"
-    "    for (int d = 2; d >= 0; d--)\n"
-    "        index = index * get_num_groups(d) * get_local_size(d) +\n"
-    "                get_group_id(d) * get_local_size(d) + get_local_id(d);\n"
-    "    cells[index] += INDEX + 1;\n"
-    "}\n"
-    "kernel void reverse(global uint *cells, local uchar *low, local uint *high) {\n"
-    "    size_t me = get_local_id(0), mirror = get_local_size(0) - 1 - me;\n"
-    "    low[me] = INDEX;\n"
-    "    high[me] = INDEX << 8;\n"
-    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-    "    cells[INDEX] = high[mirror] + low[mirror];\n"
-    "}\n"
-    "__attribute__((reqd_work_group_size(6, 1, 1)))\n"
-    "kernel void in_sixes(global uint *cells) { cells[INDEX] = get_local_size(0); }\n";
+#include <stdlib.h>
 
 static kiln_kernel *kernel_named(const char *name)
 {
-    return new_kernel(NULL, KILN_LANGUAGE_OPENCL_C, source, name);
+    static kiln_module *module;
+    if (!module) {
+        size_t bytes = 0;
+        const char *ir =
+            test_read_file(test_build_path("tests/conformance/kernels/launches.bc"), &bytes);
+        ASSERT_OK(kiln_module_register(NULL, ir, bytes, NULL, &module));
+    }
+    kiln_kernel *kernel = NULL;
+    ASSERT_OK(kiln_module_kernel(module, name, &kernel));
+    return kernel;
 }
 
 static void assert_each_item_runs_once(kiln_queue *queue, kiln_kernel *kernel, kiln_range global)
@@ -176,8 +165,20 @@ START_TEST(properties_describe_the_device_and_the_kernel)
 }
 END_TEST
 
+/* The other tests do not skip for want of a GPU, so this is the one that says there is none. */
+START_TEST(a_real_gpu_is_among_the_devices)
+{
+    int last = test_device_count() - 1;
+    if (!test_device_is_the_machines(last) || getenv("FAKE_GPU_CUDA") || getenv("FAKE_GPU_HSA"))
+        test_skip_without_hardware("an NVIDIA or AMD GPU, on which every device test would run");
+    ck_assert_uint_eq(device_property(test_device(last), KILN_DEVICE_IS_GPU), 1);
+}
+END_TEST
+
 TEST_SUITE(launches)
 {
+    if (!getenv("KILN_TEST_DEVICE"))
+        tcase_add_test(tests, a_real_gpu_is_among_the_devices);
     ADD_DEVICE_TEST(tests, kiln_chooses_groups_that_cover_any_range);
     ADD_DEVICE_TEST(tests, local_memory_is_sized_at_launch);
     ADD_DEVICE_TEST(tests, a_required_local_size_is_the_default_and_the_only_one);

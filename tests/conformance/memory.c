@@ -105,6 +105,25 @@ START_TEST(kernels_follow_interior_and_stored_pointers)
 }
 END_TEST
 
+START_TEST(the_host_and_kernels_take_turns_with_shared_memory)
+{
+    enum { N = 100 };
+    kiln_queue *queue = in_order_queue(test_device(_i));
+    kiln_kernel *step = step_kernel(NULL);
+    uint32_t *cells = kiln_malloc_shared(queue, N * sizeof *cells);
+    ck_assert_msg(cells, "%s", kiln_error_message());
+    for (uint32_t turn = 0; turn < 2; turn++) {
+        for (uint32_t i = 0; i < N; i++)
+            cells[i] = i + turn;
+        ASSERT_OK(launch_step(queue, step, cells, cells, 5, LAUNCH(KILN_RANGE(N))));
+        ASSERT_OK(kiln_queue_wait(queue));
+        for (uint32_t i = 0; i < N; i++)
+            ck_assert_uint_eq(cells[i], 4 * (i + turn) + 5);
+    }
+    ASSERT_OK(kiln_free(queue, cells));
+}
+END_TEST
+
 START_TEST(bad_allocations_and_transfers_are_refused)
 {
     kiln_queue *queue = in_order_queue(test_device(_i));
@@ -145,5 +164,6 @@ TEST_SUITE(memory)
     ADD_DEVICE_TEST(tests, fills_repeat_a_pattern_of_any_size_and_stop_at_the_end);
     ADD_DEVICE_TEST(tests, any_queue_moves_any_memory_of_the_context);
     ADD_DEVICE_TEST(tests, kernels_follow_interior_and_stored_pointers);
+    ADD_DEVICE_TEST(tests, the_host_and_kernels_take_turns_with_shared_memory);
     ADD_DEVICE_TEST(tests, bad_allocations_and_transfers_are_refused);
 }

@@ -10,6 +10,15 @@
 
 static const char *run_folder;
 
+/* Left alone, a real card would become the default device of every test. */
+static struct {
+    const char *name, *hiding, *original;
+} gpu_variables[] = {
+    {"CUDA_VISIBLE_DEVICES", "-1", NULL},
+    {"ROCR_VISIBLE_DEVICES", "-1", NULL},
+    {"KILN_UNSUPPORTED_ARCH", "0", NULL},
+};
+
 void *test_keep(void *memory)
 {
     static GSList *kept;
@@ -29,14 +38,20 @@ const char *test_format(const char *format, ...)
     return test_keep(text);
 }
 
+static const char *tree_path(const char *tree, const char *relative)
+{
+    const char *moved = getenv("KILN_TEST_TREE");
+    return test_keep(g_build_filename(moved ? moved : tree, relative, NULL));
+}
+
 const char *test_source_path(const char *relative)
 {
-    return test_keep(g_build_filename(TEST_SOURCE_DIR, relative, NULL));
+    return tree_path(TEST_SOURCE_DIR, relative);
 }
 
 const char *test_build_path(const char *relative)
 {
-    return test_keep(g_build_filename(TEST_BUILD_DIR, relative, NULL));
+    return tree_path(TEST_BUILD_DIR, relative);
 }
 
 static const char *make_folder(const char *parent, const char *stem)
@@ -75,13 +90,32 @@ const char *test_write_file(const char *relative, const char *text)
     return path;
 }
 
+void test_sandbox_hide_gpus(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(gpu_variables); i++) {
+        gpu_variables[i].original = test_keep(g_strdup(getenv(gpu_variables[i].name)));
+        g_setenv(gpu_variables[i].name, gpu_variables[i].hiding, TRUE);
+    }
+}
+
+void test_sandbox_reveal_gpus(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(gpu_variables); i++) {
+        g_unsetenv(gpu_variables[i].name);
+        if (gpu_variables[i].original)
+            g_setenv(gpu_variables[i].name, gpu_variables[i].original, TRUE);
+    }
+}
+
 void test_sandbox_open(const char *program)
 {
-    run_folder = make_folder(test_build_path("tests/tmp"), program);
+    /* A moved tree may be read-only. */
+    const char *parent = getenv("KILN_TEST_TREE") ? g_get_tmp_dir() : test_build_path("tests/tmp");
+    run_folder = make_folder(parent, program);
 
     g_unsetenv("KILN_ARCH");
     g_unsetenv("KILN_DEVICE");
-    g_setenv("KILN_UNSUPPORTED_ARCH", "0", TRUE);
+    test_sandbox_hide_gpus();
     g_setenv("KILN_CACHE_DIR", test_format("%s/cache", run_folder), TRUE);
 
     g_setenv("OCL_ICD_VENDORS", make_folder(run_folder, "no-opencl"), TRUE);

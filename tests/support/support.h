@@ -39,7 +39,8 @@ void test_assert_contains(const char *text, const char *part, const char *file, 
 
 __attribute__((format(printf, 1, 2))) const char *test_format(const char *format, ...);
 
-/* Absolute paths inside the source tree, the build tree and this test's own empty folder. */
+/* Absolute paths inside the source tree, the build tree and this test's own empty folder.
+ * KILN_TEST_TREE names a folder that stands for both trees, for tests that have been moved. */
 const char *test_source_path(const char *relative);
 const char *test_build_path(const char *relative);
 const char *test_scratch_path(const char *relative);
@@ -71,10 +72,16 @@ const char *test_cuda_tool(const char *name);
 /* Makes "pocl" or "intel" the one OpenCL runtime that this test and its children see. Skips the
  * test if it is not installed. Until this is called they see none. */
 void test_use_opencl(const char *runtime);
+/* Gives this test and its children a double with these cards, such as "sm_86" or "gfx908,gfx1030".
+ * Set its FAKE_GPU_ variables first. Skips the test if it is not built. */
+void test_use_fake_gpu(const char *cards);
 
 /* ---- Every device: tcase_add_loop_test(tests, name, 0, test_device_count()) */
 
 int test_device_count(void);
+/* Whether it was found on this machine or named by KILN_TEST_DEVICE, and not set up by the tests.
+ */
+bool test_device_is_the_machines(int index);
 /* Makes that device the default of this test and its children, or skips the test. Call it before
  * anything else of Kiln's. Gives a label for messages. */
 const char *test_use_device(int index);

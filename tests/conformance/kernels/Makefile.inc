@@ -9,3 +9,9 @@ CLEANFILES += $(CONFORMANCE_KERNEL_OBJECTS)
 
 $(CONFORMANCE_KERNEL_OBJECTS): %.o: %.c %.h $(KILN_CC_DEPS) $(HEADERS)
 	$(AM_V_CC)$(MKDIR_P) $(@D) && $(KILN_CC) $(WARNINGS) -O2 -ffp-contract=off -c $< -o $@
+
+CONFORMANCE_IR = tests/conformance/kernels/launches.bc
+EXTRA_DIST += $(CONFORMANCE_IR:.bc=.cl)
+CLEANFILES += $(CONFORMANCE_IR)
+$(CONFORMANCE_IR): %.bc: %.cl
+	$(OPENCL_TO_IR)
