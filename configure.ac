@@ -41,6 +41,9 @@ AC_CHECK_TYPE([clMemBlockingFreeINTEL_fn],
     [#include <CL/cl_ext.h>])
 AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
 
+AC_CHECK_HEADER([hsa/hsa_ext_amd.h], [have_hsa=yes])
+AM_CONDITIONAL([HAVE_HSA], [test "$have_hsa" = yes])
+
 AC_ARG_ENABLE([unsupported-arch], [AS_HELP_STRING([--enable-unsupported-arch],
     [allow unsupported architectures unless KILN_UNSUPPORTED_ARCH=0])])
 AS_IF([test "$enable_unsupported_arch" = yes], [unsupported_arch=1], [unsupported_arch=0])

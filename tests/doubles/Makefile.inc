@@ -18,3 +18,7 @@ tests_doubles_common_libcommon_a_SOURCES = \
 	tests/doubles/common/calls.c tests/doubles/common/calls.h \
 	tests/doubles/common/memory.c tests/doubles/common/memory.h \
 	tests/doubles/common/report.c tests/doubles/common/report.h
+
+if HAVE_HSA
+include tests/doubles/hsa/Makefile.inc
+endif
