@@ -22,3 +22,4 @@ tests_doubles_common_libcommon_a_SOURCES = \
 if HAVE_HSA
 include tests/doubles/hsa/Makefile.inc
 endif
+include tests/doubles/cuda/Makefile.inc
