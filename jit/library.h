@@ -8,7 +8,8 @@ typedef struct {
     const char *start, *end;
 } kiln_library;
 
-/* Defines a static kiln_library that holds a file of the build tree. */
+/* Defines a static kiln_library that holds a file of the build tree. ccache does not notice when
+ * that file changes, so the Makefile must set CCACHE_DISABLE for the object. */
 #define KILN_EMBED_LIBRARY(name, path)                                                       \
     __asm__(".pushsection .rodata\n.balign 8\n" #name "_start: .incbin \"" path "\"\n" #name \
             "_end:\n.popsection");                                                           \

@@ -36,6 +36,7 @@ LIBRARY_COMPILE = $(MKDIR_P) $(@D) && $(CLANG) $(WARNINGS) -I$(top_srcdir) -O2 -
 	-fno-vectorize -fno-slp-vectorize -fno-strict-aliasing -c -emit-llvm
 
 $(library_objects): $(library_bitcode)
+$(library_objects): export CCACHE_DISABLE = 1
 jit/dialect/library/libm.bc: jit/dialect/library/libm.c $(library_headers) jit/ir/math.h
 	$(AM_V_GEN)$(LIBRARY_COMPILE) -ffp-contract=off $< -o $@
 jit/dialect/library/opencl.bc: jit/dialect/library/opencl.cl $(library_headers) jit/ir/math.h

@@ -24,6 +24,7 @@ EXTRA_DIST += $(GPU_MATH_FILES)
 CLEANFILES += $(GPU_MATH) $(GPU_MATH:.bc=.ll)
 
 jit/target/gpu/j-math.$(OBJEXT): $(GPU_MATH)
+jit/target/gpu/j-math.$(OBJEXT): export CCACHE_DISABLE = 1
 $(GPU_MATH): $(GPU_MATH_FILES)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	$(CLANG) --target=nvptx64 -cl-std=CL1.2 -O2 -fno-slp-vectorize -ffp-contract=off $(WARNINGS) \

@@ -20,6 +20,7 @@ HOST_MATH = jit/target/host/library/math.bc
 EXTRA_DIST += $(HOST_MATH:.bc=.c)
 CLEANFILES += $(HOST_MATH)
 jit/target/host/j-math.$(OBJEXT): $(HOST_MATH)
+jit/target/host/j-math.$(OBJEXT): export CCACHE_DISABLE = 1
 $(HOST_MATH): $(HOST_MATH:.bc=.c)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CLANG) -std=c11 -O1 -fPIC -ffp-contract=off -fno-builtin \
 		-fno-math-errno $(WARNINGS) -c -emit-llvm $(srcdir)/$(HOST_MATH:.bc=.c) -o $@
