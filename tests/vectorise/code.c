@@ -92,6 +92,24 @@ START_TEST(only_global_atomics_take_a_lock)
 }
 END_TEST
 
+static size_t multiplies_after_optional_barriers(int count)
+{
+    g_autoptr(GString) source = g_string_new("KILN_KERNEL void k(const int *when, int *x) {\n");
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(source, "if (when[%d]) kiln_barrier();\n", i);
+    g_string_append(source, "x[kiln_global_id(0)] *= 12345;\n}\n");
+    g_auto(GStrv) parts = g_strsplit(assembly("x86-64-v3", source->str), "pmulld", 0);
+    return g_strv_length(parts) - 1;
+}
+
+START_TEST(code_after_optional_barriers_is_not_copied_for_each)
+{
+    size_t once = multiplies_after_optional_barriers(0);
+    ck_assert_uint_gt(once, 0);
+    ck_assert_uint_le(multiplies_after_optional_barriers(10), 3 * once);
+}
+END_TEST
+
 static uint64_t vector_width(const char *source)
 {
     kiln_module *module = module_of(source);
@@ -136,6 +154,7 @@ TEST_SUITE(code)
     tcase_add_loop_test(tests, every_test_kernel_compiles_for_avx512, 0, 4);
     tcase_add_test(tests, private_array_with_a_uniform_index_needs_no_gather);
     tcase_add_test(tests, only_global_atomics_take_a_lock);
+    tcase_add_test(tests, code_after_optional_barriers_is_not_copied_for_each);
     tcase_add_test(tests, chasing_pointers_stays_scalar);
     tcase_add_test(tests, too_much_private_memory_is_refused_by_name);
 }

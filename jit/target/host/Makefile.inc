@@ -5,6 +5,7 @@ jit_libjit_a_SOURCES += \
 	jit/target/host/copies.c \
 	jit/target/host/frame.c \
 	jit/target/host/ids.c \
+	jit/target/host/joins.c \
 	jit/target/host/link.c \
 	jit/target/host/loops.c \
 	jit/target/host/machine.c \

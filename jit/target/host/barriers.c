@@ -213,6 +213,7 @@ static void cross_barriers(kiln_host_kernel *k)
 kiln_status kiln_host_find_regions(kiln_host_kernel *k)
 {
     KILN_TRY(kiln_unit_run_on(k->unit, k->item, KILN_VECTORISE_PREPARATION));
+    kiln_host_cut_joins(k);
     g_autoptr(GPtrArray) starts = g_ptr_array_new();
     g_ptr_array_add(starts, LLVMGetEntryBasicBlock(k->item));
     KILN_EACH_INSTRUCTION_IN (instruction, k->item)

@@ -104,7 +104,8 @@ LLVMValueRef kiln_host_private_address(const kiln_host_kernel *k, LLVMValueRef o
  */
 void kiln_host_trace_pointer(LLVMValueRef root, GPtrArray *addresses, GPtrArray *users);
 
-/* barriers.c, regions.c */
+/* joins.c, barriers.c, regions.c */
+void kiln_host_cut_joins(kiln_host_kernel *k);
 kiln_status kiln_host_find_regions(kiln_host_kernel *k);
 void kiln_host_extract_region(kiln_host_kernel *k, unsigned number);
 void kiln_host_guard_row_end(const kiln_host_kernel *k, const kiln_region *region);

@@ -83,6 +83,25 @@ KERNEL(barrier_lies_under_a_branch_that_only_looks_divergent)
     OUT(0) = x;
 }
 
+static uint32_t pass_on_if(int wanted, uint32_t *shared, uint32_t x)
+{
+    if (!wanted)
+        return x * 3;
+    shared[ME] = x;
+    kiln_barrier();
+    return x + shared[GROUP - 1 - ME];
+}
+
+KERNEL(barriers_in_a_row_may_each_be_skipped)
+{
+    KILN_LOCAL uint32_t shared[4][MAX_GROUP];
+    size_t group = kiln_group_id(0);
+    uint32_t x = pass_on_if(in[group] & 1, shared[0], MINE);
+    x = pass_on_if(in[group + 1] & 1, shared[1], x);
+    x = pass_on_if(in[group + 2] & 1, shared[2], x);
+    OUT(0) = pass_on_if(n & 1, shared[3], x);
+}
+
 /* Not legal, but common in code that comes from CUDA, where it works. */
 KERNEL(items_return_before_a_barrier)
 {
