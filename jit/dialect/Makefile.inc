@@ -38,7 +38,8 @@ LIBRARY_COMPILE = $(MKDIR_P) $(@D) && $(CLANG) $(WARNINGS) -I$(top_srcdir) -O2 -
 $(library_objects): $(library_bitcode)
 $(library_objects): export CCACHE_DISABLE = 1
 jit/dialect/library/libm.bc: jit/dialect/library/libm.c $(library_headers) jit/ir/math.h
-	$(AM_V_GEN)$(LIBRARY_COMPILE) -ffp-contract=off $< -o $@
+	$(AM_V_GEN)$(LIBRARY_COMPILE) -ffp-contract=off -fno-builtin-strlen -fno-builtin-wcslen \
+		$< -o $@
 jit/dialect/library/opencl.bc: jit/dialect/library/opencl.cl $(library_headers) jit/ir/math.h
 	$(AM_V_GEN)$(LIBRARY_COMPILE) --target=spir64 -cl-no-stdinc -Wno-unused-parameter \
 		-cl-fp32-correctly-rounded-divide-sqrt $< -o $@

@@ -49,7 +49,8 @@ static char *check_undefined(LLVMValueRef function)
                                "of the built-in functions that Kiln has",
                                signature.name, name);
     return g_strdup_printf("calls undefined function '%s'. Besides the built-ins, libm, memcpy, "
-                           "memmove and memset, it may call only what its own module defines",
+                           "memmove, memset, memcmp and strlen, it may call only what its own "
+                           "module defines",
                            name);
 }
 

@@ -105,6 +105,14 @@ static inline uint32_t move_private_bytes(uint32_t seed)
     return hash;
 }
 
+static inline uint32_t measure_and_compare_text(uint32_t seed)
+{
+    char text[] = "earthenware";
+    text[seed % 11] = (char)(seed >> 8 & 0x81);
+    int order = memcmp(text, "earthenwork", (seed >> 16) % 12);
+    return (uint32_t)strlen(text) * 4 + (order < 0) * 2 + (order > 0);
+}
+
 #define PLAIN_FUNCTIONS(X)      \
     X(leave_loops_early)        \
     X(switch_and_divide)        \
@@ -112,6 +120,7 @@ static inline uint32_t move_private_bytes(uint32_t seed)
     X(sort_a_private_array)     \
     X(read_constant_tables)     \
     X(follow_constant_pointers) \
+    X(measure_and_compare_text) \
     X(move_private_bytes)
 
 /* Each replaces the numbers with their results. */
