@@ -41,3 +41,22 @@ tests_doubles_cuda_libcuda_so_1_SOURCES = \
 	tests/doubles/cuda/ptx/services.c \
 	tests/doubles/cuda/ptx/thread.h \
 	tests/doubles/cuda/ptx/variables.c
+
+if HAVE_CUDA
+check_PROGRAMS += tests/doubles/cuda/fake_cuda.test
+TESTS += tests/doubles/cuda/fake_cuda.test
+endif
+tests_doubles_cuda_fake_cuda_test_SHORTNAME = t
+tests_doubles_cuda_fake_cuda_test_CPPFLAGS = $(TEST_CPPFLAGS) $(CUDA_CPPFLAGS)
+# The old kind of run path comes before LD_LIBRARY_PATH, which may hold a real driver.
+tests_doubles_cuda_fake_cuda_test_LDFLAGS = -Wl,--disable-new-dtags,-rpath,'$$ORIGIN'
+tests_doubles_cuda_fake_cuda_test_LDADD = tests/doubles/cuda/libcuda.so.1 $(TEST_LIBS) -lm
+tests_doubles_cuda_fake_cuda_test_SOURCES = \
+	tests/doubles/cuda/tests/both_sides.h \
+	tests/doubles/cuda/tests/contexts.c \
+	tests/doubles/cuda/tests/fixture.c tests/doubles/cuda/tests/fixture.h \
+	tests/doubles/cuda/tests/instructions.c \
+	tests/doubles/cuda/tests/kernels.c \
+	tests/doubles/cuda/tests/nvcc.c \
+	tests/doubles/cuda/tests/streams.c
+EXTRA_DIST += tests/doubles/cuda/tests/by_nvcc.cu

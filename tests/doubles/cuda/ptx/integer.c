@@ -46,13 +46,15 @@ static uint64_t add_with_carry(ptx_thread *t, const ptx_op *op, uint64_t a, uint
     return sum;
 }
 
+/* The ISA speaks of a borrow, but the flag holds its opposite: nvcc's 128-bit division reads it
+ * with addc after subc. */
 static uint64_t subtract_with_borrow(ptx_thread *t, const ptx_op *op, uint64_t a, uint64_t b)
 {
     unsigned bits = op->type.bits;
     wide rest =
-        (wide)ptx_unsigned(a, bits) - ptx_unsigned(b, bits) - (op->form->variant & t->carry);
+        (wide)ptx_unsigned(a, bits) - ptx_unsigned(b, bits) - (op->form->variant && !t->carry);
     if (op->flags & FLAG_CARRY_OUT)
-        t->carry = rest < 0;
+        t->carry = rest >= 0;
     return rest;
 }
 
