@@ -85,6 +85,9 @@ static void fill_inputs(const precision *real, libm_input *inputs)
             special ? special_value(real, i % SPECIALS) : random_value(real, random, i / 5 % 5);
         /* Cancellation shows whether fma rounds once. */
         input->z = i % 3 ? narrowed(real, -input->x * input->y) : random_value(real, random, 0);
+        input->narrow.x = (float)input->x;
+        input->narrow.y = (float)input->y;
+        input->narrow.z = (float)input->z;
         int reach = i % 2 ? 20 : 3 * real->max_exponent;
         input->n = g_rand_int_range(random, -reach, reach);
     }

@@ -86,6 +86,9 @@ enum {
 
 typedef struct {
     double x, y, z; /* for the float kernel, values that a float holds */
+    struct {
+        float x, y, z;
+    } narrow; /* the same: a device that converted them could lose a NaN's sign */
     int n;
 } libm_input;
 
