@@ -23,6 +23,9 @@ size_t kiln_group_count(unsigned dim);
 unsigned kiln_subgroup_size(void);
 
 /* Orders the group's local and global accesses. At run time all its items reach it, or none. */
+#ifdef __clang__
+__attribute__((convergent)) /* or an optimiser may give each side of a branch its own copy */
+#endif
 void kiln_barrier(void);
 
 /* Relaxed, on global or local memory; they give the old value. Integers wrap. */

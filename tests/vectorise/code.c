@@ -110,6 +110,22 @@ START_TEST(code_after_optional_barriers_is_not_copied_for_each)
 }
 END_TEST
 
+START_TEST(plain_clang_does_not_copy_a_barrier_into_both_arms)
+{
+    const char *file = test_write_file("arms.c", "#include <kiln.h>\n"
+                                                 "void k(int *x, int first) {\n"
+                                                 "    if (first) x[0] = 1;\n"
+                                                 "    kiln_barrier();\n"
+                                                 "    if (first) x[1] = 2;\n"
+                                                 "}\n");
+    const char *ir = TEST_RUN_OK(test_llvm_tool("clang"), "-O2", "-S", "-emit-llvm", "-I",
+                                 test_source_path("include"), file, "-o", "-")
+                         .out;
+    g_auto(GStrv) parts = g_strsplit(ir, "call void @kiln_barrier", 0);
+    ck_assert_uint_eq(g_strv_length(parts) - 1, 1);
+}
+END_TEST
+
 static uint64_t vector_width(const char *source)
 {
     kiln_module *module = module_of(source);
@@ -155,6 +171,7 @@ TEST_SUITE(code)
     tcase_add_test(tests, private_array_with_a_uniform_index_needs_no_gather);
     tcase_add_test(tests, only_global_atomics_take_a_lock);
     tcase_add_test(tests, code_after_optional_barriers_is_not_copied_for_each);
+    tcase_add_test(tests, plain_clang_does_not_copy_a_barrier_into_both_arms);
     tcase_add_test(tests, chasing_pointers_stays_scalar);
     tcase_add_test(tests, too_much_private_memory_is_refused_by_name);
 }
