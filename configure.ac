@@ -33,6 +33,7 @@ PKG_CHECK_MODULES([CHECK], [check], [],
 KILN_TOOLCHAIN
 
 KILN_CUDA
+KILN_NVCC
 
 # The driver needs only the headers: it opens the loader at run time.
 AC_CHECK_TYPE([clMemBlockingFreeINTEL_fn],

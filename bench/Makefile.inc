@@ -28,3 +28,4 @@ EXTRA_DIST += bench/workload
 include bench/compile/Makefile.inc
 include bench/start/Makefile.inc
 include bench/gpu/Makefile.inc
+include bench/card/Makefile.inc

@@ -32,3 +32,12 @@ AC_DEFUN([KILN_CUDA], [
     AC_SUBST([CUDA_CPPFLAGS])
     AM_CONDITIONAL([HAVE_CUDA], [test "$have_cuda" = yes])
 ])
+
+# KILN_NVCC: finds nvcc, the GPU benchmark's peer. Sets NVCC, and NVCC_ARCHS to what it is to build
+# for, newest first. The driver compiles PTX for the card at hand, so these few serve all cards.
+AC_DEFUN([KILN_NVCC], [
+    AC_PATH_PROG([NVCC], [nvcc], [false], [$kiln_cuda_include/../bin:$PATH])
+    AS_IF([test "$have_cuda" = yes], [
+        NVCC_ARCHS=`"$NVCC" --list-gpu-code | grep -xE 'sm_(75|80|90)' | sort -r | tr '\n' ' '`])
+    AC_SUBST([NVCC_ARCHS])
+])

@@ -58,11 +58,6 @@ static void choose_entrants(contest *c, const char *list)
         bench_fail("--runtimes names none");
 }
 
-static gboolean has_name(gconstpointer p, gconstpointer name)
-{
-    return g_str_equal(((const problem *)p)->name, name);
-}
-
 static bool is_chosen(char **kernels, const char *name)
 {
     return !kernels || g_strv_contains((const char *const *)kernels, name);
@@ -199,8 +194,7 @@ int main(int argc, char **argv)
 
     g_autoptr(GPtrArray) problems = manifest_read(manifest ? manifest : BENCH_MANIFEST);
     for (char **name = kernels; name && *name; name++)
-        if (!g_str_equal(*name, LAUNCH) &&
-            !g_ptr_array_find_with_equal_func(problems, *name, has_name, NULL))
+        if (!g_str_equal(*name, LAUNCH) && !manifest_has(problems, *name))
             bench_fail("the manifest has no kernel '%s'", *name);
 
     g_autofree char *cache_dir = g_dir_make_tmp("kiln-bench-XXXXXX", &error);

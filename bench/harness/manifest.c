@@ -83,11 +83,11 @@ static void read_argument(reader *in, problem *p)
         read_fill(in, arg, arg->role == ROLE_VALUE ? "constant" : "zero");
 }
 
-static char *read_file(const char *path)
+static char *read_file(const char *path, size_t *bytes)
 {
     char *text = NULL;
     g_autoptr(GError) error = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &error))
+    if (!g_file_get_contents(path, &text, bytes, &error))
         bench_fail("%s", error->message);
     return text;
 }
@@ -100,15 +100,22 @@ static problem *read_kernel(reader *in)
     read_size(in, &p->local);
     p->tolerance = read_number(in);
     g_autofree char *folder = g_path_get_dirname(in->path);
-    g_autofree char *path = g_strdup_printf("%s/%s.cl", folder, p->name);
-    p->source = read_file(path);
+    g_autofree char *source = g_strdup_printf("%s/%s.cl", folder, p->name);
+    g_autofree char *ir = g_strdup_printf("%s/%s.bc", folder, p->name);
+    if (g_file_test(source, G_FILE_TEST_EXISTS) || !g_file_test(ir, G_FILE_TEST_EXISTS)) {
+        p->source = read_file(source, NULL);
+    } else {
+        size_t bytes = 0;
+        char *data = read_file(ir, &bytes);
+        p->ir = g_bytes_new_take(data, bytes);
+    }
     return p;
 }
 
 GPtrArray *manifest_read(const char *path)
 {
     GPtrArray *problems = g_ptr_array_new_with_free_func((GDestroyNotify)problem_free);
-    g_autofree char *text = read_file(path);
+    g_autofree char *text = read_file(path, NULL);
     g_auto(GStrv) lines =
         g_strsplit(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), "\n", -1);
     for (unsigned i = 0; lines[i]; i++) {
@@ -129,4 +136,12 @@ GPtrArray *manifest_read(const char *path)
             reject(&in, *in.words, "expected here");
     }
     return problems;
+}
+
+bool manifest_has(const GPtrArray *problems, const char *name)
+{
+    for (unsigned i = 0; i < problems->len; i++)
+        if (g_str_equal(((const problem *)problems->pdata[i])->name, name))
+            return true;
+    return false;
 }

@@ -26,19 +26,31 @@ static device_summary open_device(void)
 static void build(const problem *p)
 {
     kiln_module *module = NULL;
-    must(kiln_module_register(
-        NULL, p->source, strlen(p->source),
-        KILN_DESC(kiln_module_desc, .name = p->name, .language = KILN_LANGUAGE_OPENCL_C), &module));
+    const void *code = p->ir ? g_bytes_get_data(p->ir, NULL) : p->source;
+    size_t bytes = p->ir ? g_bytes_get_size(p->ir) : strlen(p->source);
+    kiln_language language = p->ir ? KILN_LANGUAGE_IR : KILN_LANGUAGE_OPENCL_C;
+    must(kiln_module_register(NULL, code, bytes,
+                              KILN_DESC(kiln_module_desc, .name = p->name, .language = language),
+                              &module));
     must(kiln_module_kernel(module, p->name, &kernel));
     kiln_module_release(module);
 }
 
-static void *allocate(size_t bytes)
+static void *must_have(void *memory)
 {
-    void *memory = kiln_malloc_device(queue, bytes);
     if (!memory)
         bench_fail("%s", kiln_error_message());
     return memory;
+}
+
+static void *allocate(size_t bytes)
+{
+    return must_have(kiln_malloc_device(queue, bytes));
+}
+
+static void *allocate_pinned(size_t bytes)
+{
+    return must_have(kiln_malloc_host(queue, bytes));
 }
 
 static void wait_for_queue(void)
@@ -79,6 +91,7 @@ const runtime kiln_runtime = {
     .open = open_device,
     .build = build,
     .allocate = allocate,
+    .allocate_pinned = allocate_pinned,
     .write = write_memory,
     .read = read_memory,
     .launch = launch,

@@ -86,6 +86,7 @@ void problem_free(problem *p)
         g_free(p->arguments[i].name);
     g_free(p->name);
     g_free(p->source);
+    g_bytes_unref(p->ir);
     g_free(p);
 }
 

@@ -35,14 +35,16 @@ enum { MAX_ARGUMENTS = 16 };
 typedef struct {
     char *name;
     char *source; /* OpenCL C */
+    GBytes *ir;   /* in place of the source, for Kiln alone */
     kiln_range global, local;
     double tolerance;
     argument arguments[MAX_ARGUMENTS];
     size_t argument_count;
 } problem;
 
-/* An array of problems. Their sources lie beside the manifest. */
+/* An array of problems. Beside the manifest lies NAME.cl for each, or else its IR as NAME.bc. */
 GPtrArray *manifest_read(const char *path);
+bool manifest_has(const GPtrArray *problems, const char *name);
 
 const fill_rule *fill_rule_find(const char *name);
 

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-static double now(void)
+double bench_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -18,10 +18,10 @@ static void upload(const trial *t, size_t index)
 void trial_begin(trial *t, const runtime *on, const problem *p)
 {
     *t = (trial){.on = on, .problem = p};
-    double began = now();
+    double began = bench_now();
     t->device = on->open();
     on->build(p);
-    t->start_seconds = now() - began;
+    t->start_seconds = bench_now() - began;
 
     for (size_t i = 0; i < p->argument_count; i++) {
         const argument *arg = &p->arguments[i];
@@ -41,11 +41,11 @@ double trial_time(const trial *t, unsigned chain)
     for (size_t i = 0; i < t->problem->argument_count; i++)
         if (t->problem->arguments[i].role == ROLE_INOUT)
             upload(t, i);
-    double began = now();
+    double began = bench_now();
     for (unsigned i = 0; i < chain; i++)
         t->on->launch(t->problem, t->args);
     t->on->wait();
-    return now() - began;
+    return bench_now() - began;
 }
 
 double trial_check(const trial *t)

@@ -1,4 +1,4 @@
-/* Runs a problem on a runtime. A process has one trial at a time, and any failure is fatal. */
+/* Runs a problem on a runtime. A runtime has one trial at a time, and any failure is fatal. */
 #ifndef KILN_BENCH_HARNESS_TRIAL_H
 #define KILN_BENCH_HARNESS_TRIAL_H
 
@@ -14,6 +14,7 @@ typedef struct {
     device_summary (*open)(void);
     void (*build)(const problem *p);
     void *(*allocate)(size_t bytes);
+    void *(*allocate_pinned)(size_t bytes); /* optional; lasts as long as the process */
     void (*write)(void *memory, const void *from, size_t bytes);
     void (*read)(void *to, void *memory, size_t bytes);
     void (*launch)(const problem *p, const kiln_arg *args); /* args are the same every time */
@@ -33,6 +34,9 @@ typedef struct {
     device_summary device;
     double start_seconds; /* to open the runtime, build, and launch once; data transfers left out */
 } trial;
+
+/* In seconds. */
+double bench_now(void);
 
 /* Puts the data on the device, builds the kernel, and runs it once. */
 void trial_begin(trial *t, const runtime *on, const problem *p);
