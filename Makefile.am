@@ -32,3 +32,4 @@ include tools/Makefile.inc
 include tests/Makefile.inc
 include samples/Makefile.inc
 include bench/Makefile.inc
+include bundle/Makefile.inc
