@@ -47,7 +47,8 @@ void fake_block_release(fake_block *block); /* accepts NULL */
 /* Where a range's contents are, or NULL unless all of it is in the block, which may be NULL. */
 static inline uint8_t *fake_block_bytes(const fake_block *block, uint64_t address, size_t size)
 {
-    if (!block || size > block->size || address - block->address > block->size - size)
+    if (!block || !block->bytes || size > block->size ||
+        address - block->address > block->size - size)
         return NULL;
     return block->bytes + (address - block->address);
 }

@@ -254,8 +254,8 @@ void run_update(gfx_wave *wave, const instruction *at)
             return;
         uint64_t old = update_atomically(at, bytes, lane_value(first, words, lane),
                                          lane_value(second, words, lane));
-        for (unsigned word = 0; at->loads_first_operand && word < words; word++)
-            lanes_of(wave, &at->operands[0], word)[lane] = old >> 32 * word;
+        for (unsigned word = 0; at->loads_first_operand && word < words; word++, old >>= 32)
+            lanes_of(wave, &at->operands[0], word)[lane] = (uint32_t)old;
     }
     issue(wave, at);
 }

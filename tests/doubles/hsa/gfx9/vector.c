@@ -2,10 +2,9 @@
  * of registers and how the result is put back, which decoding reduces to a few fields. */
 #include "tests/doubles/hsa/gfx9/wave.h"
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is declared here */
 #define EACH_LANE(lane) for (unsigned lane = 0; (lane) < LANES; (lane)++)
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOUR(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A table, because compilers can vectorise tests against it. */
 static const uint32_t bits[32] = {FOUR(0),  FOUR(4),  FOUR(8),  FOUR(12),

@@ -81,9 +81,11 @@ static inline uint32_t *lanes_of(gfx_wave *wave, const operand *vector, unsigned
     return wave->vectors[vector->index - FIRST_VGPR + word];
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the lane is declared here */
 #define EACH_ACTIVE_LANE(lane, wave)                       \
     for (uint64_t left_ = read_pair(wave, EXEC), lane = 0; \
          left_ && ((lane) = __builtin_ctzll(left_), true); left_ &= left_ - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Runs until it stops being ready, or for that many instructions. Gives how many are left. */
 unsigned wave_run(gfx_wave *wave, unsigned budget);

@@ -228,10 +228,12 @@ static uint32_t wait_for_any(const signal_watch *watches, uint32_t count, uint64
     return met;
 }
 
-static void start_waiting(signal_watch *watch, hsa_signal_t handle, const char *function)
+static const fake_signal *start_waiting(signal_watch *watch, hsa_signal_t handle,
+                                        const char *function)
 {
-    live_signal(handle, function);
+    const fake_signal *signal = live_signal(handle, function);
     watch_start(watch, handle, "a waiting thread", &waiters_wake);
+    return signal;
 }
 
 static hsa_signal_value_t wait_for_one(const char *function, hsa_signal_t handle,
@@ -241,12 +243,11 @@ static hsa_signal_value_t wait_for_one(const char *function, hsa_signal_t handle
     system_enter_or_abort(function);
     HOLD_LOCK();
     signal_watch watch = {.condition = condition, .value = value};
-    start_waiting(&watch, handle, function);
+    const fake_signal *signal = start_waiting(&watch, handle, function);
     if (!watch_is_met(&watch) && waits++ % EARLY_WAKE_PERIOD != 0)
         wait_for_any(&watch, 1, timeout_ticks);
-    value = watch.signal->value;
     watch_end(&watch);
-    return value;
+    return signal->value;
 }
 
 #define DEFINE_WAIT(name)                                                            \
