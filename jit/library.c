@@ -25,13 +25,18 @@ LLVMTypeRef kiln_library_find(LLVMModuleRef library, const char *name)
 kiln_status kiln_library_link(kiln_unit *unit, LLVMModuleRef library)
 {
     LLVMSetTarget(library, LLVMGetTarget(unit->module));
-    LLVMSetDataLayout(library, LLVMGetDataLayoutStr(unit->module));
+    /* The layouts must agree while linking, and the library must keep its own: its bodies are read
+     * only now, and take the address space of their allocas from it. */
+    g_autofree char *layout = g_strdup(LLVMGetDataLayoutStr(unit->module));
+    LLVMSetDataLayout(unit->module, LLVMGetDataLayoutStr(library));
     /* The linker copies a link-once function only if it is used. */
     KILN_EACH_FUNCTION (function, library)
         if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
             LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
     kiln_ir_strip_module(library); /* Its flags could conflict with the unit's. */
-    if (LLVMLinkModules2(unit->module, library))
+    bool failed = LLVMLinkModules2(unit->module, library);
+    LLVMSetDataLayout(unit->module, layout);
+    if (failed)
         return kiln_fail(KILN_ERROR_COMPILE, "%s: %s", unit->name, unit->errors->str);
     KILN_EACH_FUNCTION (function, unit->module)
         if (LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage)
