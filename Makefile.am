@@ -2,7 +2,7 @@
 # The build tree has an install's shape: bin/, include/, lib/ and the private lib/kiln/.
 
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/include
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/include $(HSA_CPPFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS)
 AM_CXXFLAGS = -std=c++17 -fno-exceptions $(WARNINGS)
 

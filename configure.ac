@@ -34,6 +34,7 @@ KILN_TOOLCHAIN
 
 KILN_CUDA
 KILN_NVCC
+KILN_HSA
 
 # The driver needs only the headers: it opens the loader at run time.
 AC_CHECK_TYPE([clMemBlockingFreeINTEL_fn],
@@ -41,9 +42,6 @@ AC_CHECK_TYPE([clMemBlockingFreeINTEL_fn],
     [AC_MSG_WARN([no OpenCL driver: its headers are missing or too old; install ocl-icd-opencl-dev])],
     [#include <CL/cl_ext.h>])
 AM_CONDITIONAL([HAVE_OPENCL], [test "$have_opencl" = yes])
-
-AC_CHECK_HEADER([hsa/hsa_ext_amd.h], [have_hsa=yes])
-AM_CONDITIONAL([HAVE_HSA], [test "$have_hsa" = yes])
 
 AC_ARG_ENABLE([unsupported-arch], [AS_HELP_STRING([--enable-unsupported-arch],
     [allow unsupported architectures unless KILN_UNSUPPORTED_ARCH=0])])
@@ -63,4 +61,5 @@ AC_OUTPUT
 AC_MSG_NOTICE([Kiln's drivers:
     cpu      yes
     cuda     $have_cuda
+    hsa      $have_hsa
     opencl   ${have_opencl:-no}])

@@ -35,6 +35,7 @@ lib_libkiln_la_SOURCES = \
 	lib/log.c lib/log.h \
 	lib/memory.c \
 	lib/module.c lib/module.h \
+	lib/move_kernels.c lib/move_kernels.h \
 	lib/options.c lib/options.h \
 	lib/program.c lib/program.h \
 	lib/queue.c lib/queue.h \
@@ -55,4 +56,5 @@ EXTRA_lib_libkiln_la_DEPENDENCIES = lib/libkiln.sym
 EXTRA_DIST += lib/libkiln.sym
 
 include lib/gpu/Makefile.inc
+include lib/hsa/Makefile.inc
 include lib/opencl/Makefile.inc

@@ -52,6 +52,9 @@ typedef struct {
     kiln_device *device;
 } kiln_allocation;
 
+/* Orders allocations for tsearch. Those that overlap are equal, so it finds interior pointers. */
+int kiln_allocation_compare(const void *left, const void *right);
+
 /* The allocation that holds an address. False for ordinary host memory, and from the moment
  * kiln_free's command runs. */
 bool kiln_allocation_find(kiln_context *context, const void *address, kiln_allocation *found);
@@ -92,6 +95,10 @@ typedef struct kiln_command {
      * they are on an in-order stream, and are done when a later watched command is. */
     bool watched;
     bool routine; /* watched only to bound the backlog, so the report need not be prompt */
+
+    /* The runtime has yet to hear how the stream's previous command ended. If the driver knows
+     * that it failed, it should refuse this one, with that failure. */
+    bool follows;
 
     /* To wait for, besides the stream's own order: watched commands, already submitted to this
      * device. Empty unless the driver sets waits_natively. Valid during submit only. */
@@ -136,6 +143,7 @@ void kiln_command_done(kiln_command *command, kiln_status status);
 struct kiln_driver {
     const char *name; /* as in selectors */
     bool waits_natively;
+    bool moves_with_kernels; /* what can_stream accepts comes as a launch (move_kernels.h) */
 
     /* Calls kiln_device_add for each device, at most once per context. With none, it fails, and
      * its message is the reason that users see: "libOpenCL.so.1 is not installed". */
@@ -182,6 +190,7 @@ struct kiln_driver {
 
 /* lib/drivers.c lists these. The CPU has no streams: it is given each command once ready. */
 extern const kiln_driver kiln_cpu_driver;
+extern const kiln_driver kiln_hsa_driver;
 extern const kiln_driver kiln_opencl_driver;
 
 #endif

@@ -3,6 +3,13 @@
 #include "config.h"
 
 #include <glob.h>
+#include <unistd.h>
+
+#ifdef KILN_HAVE_HSA
+#define HSA_DRIVER (&kiln_hsa_driver)
+#else
+#define HSA_DRIVER NULL
+#endif
 
 #ifdef KILN_HAVE_OPENCL
 #define OPENCL_DRIVER (&kiln_opencl_driver)
@@ -20,9 +27,15 @@ static bool has_gpu_node(void)
     return found;
 }
 
+/* Loading ROCm takes milliseconds, and it can do nothing without its node, or WSL's. */
+static bool has_rocm_node(void)
+{
+    return access("/dev/kfd", F_OK) == 0 || access("/dev/dxg", F_OK) == 0;
+}
+
 const kiln_driver_row kiln_drivers[KILN_DRIVER_COUNT] = {
     [KILN_DRIVER_CUDA] = {"cuda", KILN_FAMILY_NVIDIA, NULL, NULL},
-    [KILN_DRIVER_HSA] = {"hsa", KILN_FAMILY_AMD, NULL, NULL},
+    [KILN_DRIVER_HSA] = {"hsa", KILN_FAMILY_AMD, HSA_DRIVER, has_rocm_node},
     [KILN_DRIVER_OPENCL] = {"opencl", KILN_FAMILY_SPIRV, OPENCL_DRIVER, has_gpu_node},
     [KILN_DRIVER_CPU] = {"cpu", KILN_FAMILY_CPU, &kiln_cpu_driver, NULL},
 };

@@ -132,7 +132,8 @@ static void join_queue(kiln_event *event)
     } else if (last) {
         kiln_edge *edge = &event->edges[event->edge_count];
         edge->from = last;
-        depend(event, edge, kiln_event_is_streamed(event) && kiln_event_is_streamed(last));
+        event->command.follows = kiln_event_is_streamed(event) && kiln_event_is_streamed(last);
+        depend(event, edge, event->command.follows);
     } else {
         inherit(event, &queue->failure);
     }

@@ -9,8 +9,7 @@ typedef struct {
     bool freeing; /* kiln_free has been submitted */
 } record;
 
-/* Overlapping ranges compare equal, so the tree finds interior pointers. */
-static int compare(const void *left, const void *right)
+int kiln_allocation_compare(const void *left, const void *right)
 {
     const kiln_allocation *a = left, *b = right;
     uintptr_t a_base = (uintptr_t)a->base, b_base = (uintptr_t)b->base;
@@ -23,7 +22,7 @@ static int compare(const void *left, const void *right)
 static record *find(kiln_context *context, const void *address)
 {
     kiln_allocation key = {.base = (void *)address, .bytes = 1};
-    record **node = (record **)tfind(&key, &context->allocations, compare);
+    record **node = (record **)tfind(&key, &context->allocations, kiln_allocation_compare);
     return node ? *node : NULL;
 }
 
@@ -42,7 +41,7 @@ static kiln_status allocate_and_record(kiln_context *context, record *entry)
     const kiln_driver *driver = entry->allocation.device->driver;
     KILN_TRY(driver->allocate(&entry->allocation));
     pthread_mutex_lock(&context->memory_lock);
-    bool recorded = tsearch(entry, &context->allocations, compare) != NULL;
+    bool recorded = tsearch(entry, &context->allocations, kiln_allocation_compare) != NULL;
     pthread_mutex_unlock(&context->memory_lock);
     if (recorded)
         return KILN_OK;
@@ -90,7 +89,7 @@ static kiln_status run_free(kiln_event *event)
     record *entry = *(record **)event->payload;
     kiln_context *context = event->queue->context;
     pthread_mutex_lock(&context->memory_lock);
-    tdelete(entry, &context->allocations, compare);
+    tdelete(entry, &context->allocations, kiln_allocation_compare);
     pthread_mutex_unlock(&context->memory_lock);
     entry->allocation.device->driver->deallocate(&entry->allocation);
     free(entry);

@@ -1,6 +1,7 @@
 /* Copies and fills. Each goes to the queue's device if it touches that device's memory, to the CPU
  * if it touches only what the host can, and otherwise through a queue of the device that can. */
 #include "lib/graph.h"
+#include "lib/move_kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,7 +125,7 @@ static bool suits_device(const kiln_command *command, relay sides, const kiln_de
 }
 
 /* The event's payload must start with room for a relay. */
-static kiln_status route(kiln_event *event, relay sides, kiln_event **handle)
+static kiln_status route(kiln_event *event, relay sides, const kiln_submit_desc *options)
 {
     kiln_device *device = event->queue->device;
     kiln_status status = KILN_OK;
@@ -135,11 +136,15 @@ static kiln_status route(kiln_event *event, relay sides, kiln_event **handle)
         status = kiln_device_host(event->queue->context, &event->device);
     } else if (device->driver->transfer && !device->driver->can_stream(&event->command)) {
         event->call = run_blocking;
+    } else if (device->driver->moves_with_kernels) {
+        status = kiln_move_launch(event->queue, &event->command, options);
+        kiln_event_release(event);
+        return status;
     } else {
         event->device = device;
     }
     if (status == KILN_OK)
-        return kiln_graph_submit(event, handle);
+        return kiln_graph_submit(event, options->event);
     kiln_event_release(event);
     return status;
 }
@@ -180,7 +185,7 @@ kiln_status kiln_copy(kiln_queue *queue, void *to, const void *from, size_t byte
     event->command.copy.bytes = bytes;
     event->command.copy.to_ordinary = sides.to.owner != queue->device;
     event->command.copy.from_ordinary = sides.from.owner != queue->device;
-    return route(event, sides, options.event);
+    return route(event, sides, &options);
 }
 
 kiln_status kiln_fill(kiln_queue *queue, void *to, const void *pattern, size_t pattern_bytes,
@@ -210,5 +215,5 @@ kiln_status kiln_fill(kiln_queue *queue, void *to, const void *pattern, size_t p
         memcpy((char *)event->payload + sizeof sides, pattern, pattern_bytes);
     event->command.fill.pattern_bytes = pattern_bytes;
     event->command.fill.count = count;
-    return route(event, sides, options.event);
+    return route(event, sides, &options);
 }

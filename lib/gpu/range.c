@@ -72,6 +72,14 @@ static void choose_tile(const kiln_device_info *device, const kiln_program *prog
     }
 }
 
+/* The variant that serves any launch has registers for a tile only. Its kernel cannot tell if it
+ * gets one in place of a larger group. */
+static bool outgrows_tile(const kiln_program *program, const kiln_grid *grid)
+{
+    return !program->variant.local_size[0] && !program->info->required_local[0] &&
+           kiln_volume(grid->local) > KILN_GPU_TILE_ITEMS;
+}
+
 static void move_box(kiln_gpu_box *box, unsigned dim, uint64_t first_group)
 {
     kiln_gpu_range *range = &box->range;
@@ -88,7 +96,7 @@ kiln_gpu_box kiln_gpu_first_box(const kiln_device *device, const kiln_gpu_limits
 {
     const kiln_program *program = launch->launch.program;
     kiln_grid grid = launch->launch.grid;
-    if (!grid.local[0] && program->entry->tile[0])
+    if (program->entry->tile[0] && (!grid.local[0] || outgrows_tile(program, &grid)))
         choose_tile(&device->info, program, &grid);
     else if (!grid.local[0])
         kiln_grid_choose_local(&grid, device, program->max_group_size);

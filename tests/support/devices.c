@@ -16,6 +16,7 @@ static const device fixed_devices[] = {
     {"cpu", "cpu", NULL, NULL},
     {"opencl on PoCL", "opencl", test_use_opencl, "pocl"},
     {"opencl on Intel's runtime", "opencl", test_use_opencl, "intel"},
+    {"hsa on the double", "hsa", test_use_fake_gpu, "gfx908"},
 };
 
 void test_use_opencl(const char *runtime)

@@ -1,0 +1,125 @@
+/* The process's list of GPUs, and the runtime's news that one is lost. */
+#include "lib/hsa/hsa.h"
+#include "lib/log.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A reset. It is newer than the oldest headers that will do, and starts with the agent too. */
+enum { HARDWARE_EXCEPTION_EVENT = 1 };
+
+static kiln_hsa_card *cards;
+static char absence[512]; /* why there are none, or why some are left out */
+static pid_t finder;      /* the process that can use them, or 0 */
+
+/* Runs on the runtime's thread. Unless a handler claims the event, the runtime aborts. */
+static hsa_status_t note_loss(const hsa_amd_event_t *event, void *unused)
+{
+    (void)unused;
+    if ((unsigned)event->event_type > HARDWARE_EXCEPTION_EVENT)
+        return HSA_STATUS_ERROR;
+    for (kiln_hsa_card *card = cards; card; card = card->next) {
+        if (card->agent.gpu.handle != event->memory_fault.agent.handle)
+            continue;
+        if (!atomic_load(&card->lost))
+            card->loss = *event;
+        atomic_store(&card->lost, true);
+        if (!atomic_load(&card->used))
+            break; /* It is the application's own fault. */
+        kiln_hsa_engine_wake(card->engine);
+        return HSA_STATUS_SUCCESS;
+    }
+    return HSA_STATUS_ERROR;
+}
+
+void kiln_hsa_describe_loss(const kiln_hsa_card *card)
+{
+    const hsa_amd_gpu_memory_fault_info_t *fault = &card->loss.memory_fault;
+    uint32_t reasons = fault->fault_reason_mask;
+    if (card->loss.event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT ||
+        (reasons & (uint32_t)HSA_AMD_MEMORY_FAULT_HANG))
+        kiln_error_set("was lost when the GPU was reset");
+    else if (reasons & (HSA_AMD_MEMORY_FAULT_DRAMECC | HSA_AMD_MEMORY_FAULT_SRAMECC))
+        kiln_error_set("was lost to an uncorrectable error in its memory");
+    else
+        kiln_error_set("was lost to a page fault at %#" PRIx64 " (%s)", fault->virtual_address,
+                       reasons & HSA_AMD_MEMORY_FAULT_READ_ONLY ? "read-only memory"
+                                                                : "outside its allocations");
+}
+
+static kiln_status add_card(hsa_agent_t gpu)
+{
+    kiln_hsa_agent agent;
+    KILN_TRY(kiln_hsa_agent_describe(gpu, &agent));
+    kiln_hsa_card *card = calloc(1, sizeof *card);
+    if (!card || !(card->engine = kiln_hsa_engine_create(card))) {
+        free(card);
+        return kiln_no_memory("a device");
+    }
+    unsigned index = 0;
+    kiln_hsa_card **end = &cards;
+    for (; *end; end = &(*end)->next)
+        index++;
+    card->agent = agent;
+    kiln_append(card->label, sizeof card->label, "hsa:%u (%s)", index, agent.info.name);
+    *end = card;
+    return KILN_OK;
+}
+
+/* One GPU that cannot be used does not hide the others. */
+static hsa_status_t consider_agent(hsa_agent_t agent, void *unused)
+{
+    (void)unused;
+    hsa_device_type_t type;
+    KILN_HSA_TRY(kiln_hsa.hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type));
+    if (type == HSA_DEVICE_TYPE_GPU && add_card(agent) != KILN_OK)
+        kiln_append(absence, sizeof absence, "%s%s", absence[0] ? "; " : "", kiln_error_message());
+    return HSA_STATUS_SUCCESS;
+}
+
+static kiln_status search(void)
+{
+    KILN_TRY(kiln_hsa_start());
+    hsa_status_t code = kiln_hsa.hsa_iterate_agents(consider_agent, NULL);
+    if (!cards) {
+        if (code != HSA_STATUS_SUCCESS)
+            kiln_hsa_fail(KILN_ERROR_NOT_FOUND, code, "the ROCm runtime cannot list its GPUs");
+        else
+            kiln_error_set("%s", absence[0] ? absence : "the ROCm runtime lists no GPU");
+        kiln_hsa_mention("ROCR_VISIBLE_DEVICES");
+        kiln_hsa_mention(KILN_HSA_OVERRIDE);
+        return KILN_ERROR_NOT_FOUND;
+    }
+    code = kiln_hsa.hsa_amd_register_system_event_handler(note_loss, NULL);
+    if (code != HSA_STATUS_SUCCESS)
+        return kiln_hsa_fail(KILN_ERROR_NOT_FOUND, code,
+                             "the ROCm runtime will not report faults to Kiln");
+    return KILN_OK;
+}
+
+static void search_once(void)
+{
+    if (search() == KILN_OK) {
+        finder = getpid();
+        return;
+    }
+    absence[0] = '\0';
+    kiln_append(absence, sizeof absence, "%s", kiln_error_message());
+}
+
+kiln_status kiln_hsa_cards(const kiln_context *context, kiln_hsa_card **first)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, search_once);
+    if (!finder)
+        return kiln_fail(KILN_ERROR_NOT_FOUND, "%s", absence);
+    if (finder != getpid())
+        return kiln_fail(KILN_ERROR_NOT_FOUND,
+                         "this process was forked after its parent had started the ROCm runtime, "
+                         "which cannot be used again before exec");
+    if (absence[0])
+        kiln_log(context, KILN_LOG_INFO, "%s", absence);
+    *first = cards;
+    return KILN_OK;
+}
