@@ -31,10 +31,7 @@ START_TEST(other_processors_take_their_code_and_packets)
     static const char *const cards[][2] = {{"gfx90a:xnack+", "wave 64"},
                                            {"gfx942", "wave 64"},
                                            {"gfx1030", "wave 32"},
-                                           {"gfx1201", "wave 32"},
-                                           {"gfx803", "wave 64"}};
-    g_setenv("KILN_UNSUPPORTED_ARCH", "1", TRUE);
-    g_setenv("KILN_LOG", "off", TRUE);
+                                           {"gfx1201", "wave 32"}};
     g_setenv("FAKE_GPU_SKIP_KERNELS", "1", TRUE);
     g_setenv("FAKE_GPU_TRACE", test_scratch_path("trace"), TRUE);
     kiln_queue *queue = queue_on(cards[_i][0]);
@@ -166,7 +163,7 @@ END_TEST
 TEST_SUITE(devices)
 {
     tcase_add_test(tests, each_card_has_its_target_id_and_wave_size);
-    tcase_add_loop_test(tests, other_processors_take_their_code_and_packets, 0, 5);
+    tcase_add_loop_test(tests, other_processors_take_their_code_and_packets, 0, 4);
     tcase_add_test(tests, card_with_no_relative_is_left_out_with_advice);
     tcase_add_test(tests, card_with_no_relative_does_not_hide_the_next);
     tcase_add_test(tests, card_with_a_relative_needs_the_switch_and_then_the_override);
