@@ -1,8 +1,6 @@
 /* Parses an instruction, and gives each of its operands a slot. */
-#include "tests/doubles/common/report.h"
 #include "tests/doubles/cuda/ptx/parse.h"
-
-#include <string.h>
+#include "tests/doubles/cuda/ptx/thread.h"
 
 static uint32_t constant(parser *p, uint64_t value)
 {
@@ -47,7 +45,9 @@ static void parse_source(parser *p, ptx_op *op)
     ptx_space space;
     if (op->source_count == G_N_ELEMENTS(op->s))
         scan_fail(&p->in, "too many operands");
-    op->s[op->source_count++] = parse_value(p, op->source_type, &space);
+    /* No literal is a half, so in mixed arithmetic one has the result's type. */
+    ptx_type type = op->run == ptx_run_real ? op->type : op->source_type;
+    op->s[op->source_count++] = parse_value(p, type, &space);
 }
 
 static void parse_destination(parser *p, ptx_op *op)

@@ -76,16 +76,17 @@ uint64_t ptx_pack(double value, ptx_type type, unsigned flags)
     return isnan(single) ? 0x7fffffff : (single_bits){single}.bits;
 }
 
+/* In the likes of add.f32.f16, the last source has the result's type. */
 void ptx_run_real(ptx_thread *t, const ptx_op *op)
 {
-    ptx_type type = op->type;
+    ptx_type type = op->type, second = op->source_count > 2 ? op->source_type : type;
     bool flush = op->flags & FLAG_FTZ;
     uint64_t result = 0;
     if (op->rounding)
         ptx_set_rounding(op->rounding);
     for (unsigned shift = 0; shift < type.lanes * type.bits; shift += type.bits) {
-        double value = op->form->real(ptx_unpack(t->r[op->s[0]] >> shift, type, flush),
-                                      ptx_unpack(t->r[op->s[1]] >> shift, type, flush),
+        double value = op->form->real(ptx_unpack(t->r[op->s[0]] >> shift, op->source_type, flush),
+                                      ptx_unpack(t->r[op->s[1]] >> shift, second, flush),
                                       ptx_unpack(t->r[op->s[2]] >> shift, type, flush));
         result |= ptx_pack(value, type, op->flags) << shift;
     }
@@ -155,8 +156,8 @@ const ptx_form ptx_real_forms[] = {
     {"add", REALS, ROUNDED " sat", "dss", ptx_run_real, {add}},
     {"sub", REALS, ROUNDED " sat", "dss", ptx_run_real, {subtract}},
     {"mul", REALS, ROUNDED " sat", "dss", ptx_run_real, {multiply}},
-    {"fma", "f32 f32x2", ROUNDED " sat", "dsss", ptx_run_real, {fused_single}},
     {"fma", HALVES " f64", ROUNDED " sat relu", "dsss", ptx_run_real, {fma}},
+    {"fma", "f32 f32x2 f16 bf16", ROUNDED " sat", "dsss", ptx_run_real, {fused_single}},
     {"mad", "f32", ROUNDED " sat", "dsss", ptx_run_real, {fused_single}},
     {"mad", "f64", ROUNDED, "dsss", ptx_run_real, {fma}},
     {"div", "f32 f64", ROUNDED, "dss", ptx_run_real, {divide}},

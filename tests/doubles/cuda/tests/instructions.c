@@ -53,6 +53,8 @@ static const struct {
     {"cvt.rz.f16x2.f32 %r0, 1.0e9, -1.0009;", 0x7bffbc00},
     {"cvt.rn.bf16x2.f32 %r0, 0f3F818000, 0f3F808000;", 0x3f823f80},
     {"mov.b32 %r1, {0x3c00, 0x4000}; fma.rn.f16x2 %r0, %r1, %r1, %r1;", 0x46004000},
+    {"mov.b16 %h0, 0x4000; add.f32.f16 %r0, %h0, 0f3F800002;", 0x40400001},
+    {"mov.b16 %h0, 0x4040; fma.rn.f32.bf16 %r0, %h0, %h0, 0f3F800000;", 0x41200000},
     {"st.u32 [%out], 7; red.inc.u32 [%out], 7; red.dec.u32 [%out], 3; ld.u32 %r0, [%out];", 3},
     {"st.u32 [%out], 1; red.add.f32 [%out], 0f00000001; ld.u32 %r0, [%out];", 0},
 };
