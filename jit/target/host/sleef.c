@@ -33,23 +33,10 @@ static char *sleef_name(const kiln_vector_isa *isa, const char *c_name, bool is_
                            accuracy(name), instructions);
 }
 
-/* The two that SLEEF lacks are the processor's own. */
 static LLVMValueRef call_native(LLVMBuilderRef builder, const char *name, LLVMValueRef *args,
                                 unsigned count)
 {
-    LLVMTypeRef type = LLVMTypeOf(args[0]);
-    LLVMContextRef context = LLVMGetTypeContext(type);
-    if (strstr(name, "estimate_rsqrt") && LLVMGetVectorSize(type) == 8)
-        return kiln_ir_intrinsic(builder, "llvm.x86.avx.rsqrt.ps.256", NULL, 0, args, 1);
-    if (strstr(name, "estimate_rsqrt"))
-        return kiln_ir_intrinsic(
-            builder, "llvm.x86.avx512.rsqrt14.ps.512", NULL, 0,
-            KILN_VALUES(args[0], args[0], LLVMConstAllOnes(LLVMInt16TypeInContext(context))));
-    if (strstr(name, "rsqrt"))
-        return LLVMBuildFDiv(builder, LLVMConstReal(type, 1),
-                             kiln_ir_intrinsic(builder, "llvm.sqrt", &type, 1, args, 1), "");
-
-    LLVMValueRef call = kiln_ir_call(builder, name, type, args, count);
+    LLVMValueRef call = kiln_ir_call(builder, name, LLVMTypeOf(args[0]), args, count);
     static const char *const pure[] = {"memory", "nounwind", "willreturn", "nonlazybind"};
     for (size_t i = 0; i < G_N_ELEMENTS(pure); i++)
         kiln_ir_add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, pure[i], 0);

@@ -43,6 +43,17 @@ static double double_of(uint64_t bits)
     return __builtin_bit_cast(double, bits);
 }
 
+/* Refining the processor's estimate is slower: it takes more registers than a loop can spare. */
+REPLACE(host, float, rsqrtf, float x)
+{
+    return 1 / __builtin_sqrtf(x);
+}
+
+REPLACE(host, double, rsqrt, double x)
+{
+    return 1 / __builtin_sqrt(x);
+}
+
 /* ---- Past these magnitudes SLEEF gives up, and the C library takes over. */
 
 #define LIMITED(type, name, limit)                                                        \
@@ -83,30 +94,14 @@ MODERATE(double, remainder, 0x1p-500, 0x1p500)
 
 /* ---- The most used functions, inline: a call would save and restore every vector register. */
 
-RARE float divide_rsqrtf(float) __asm__("kiln.math.rsqrtf");
 RARE float sleef_logf(float) __asm__("kiln.math.logf");
 RARE float sleef_sinf(float) __asm__("kiln.math.sinf");
 RARE float sleef_cosf(float) __asm__("kiln.math.cosf");
 RARE double sleef_log(double) __asm__("kiln.math.log");
 
-PURE float estimate_rsqrtf(float) __asm__("kiln.math.estimate_rsqrtf");
-
 /* Adding one of these rounds to an integer, and leaves it in the low bits. */
 static const float float_rounder = 0x1.8p23F;
 static const double double_rounder = 0x1.8p52;
-
-static int is_positive_normal(float x)
-{
-    return BITS(x) - BITS(0x1p-126F) < 0x7f000000;
-}
-
-/* A third-order step takes the estimate's 11 bits past 24, with no use of the slow divider. */
-REPLACE(fused, float, rsqrtf, float x)
-{
-    float y = estimate_rsqrtf(x), error = FMA(-x * y, y, 1);
-    float result = FMA(y * error, FMA(error, 0.375F, 0.5F), y);
-    return is_positive_normal(x) ? result : divide_rsqrtf(x);
-}
 
 /* exp(x) = 2^n exp(r), with |r| <= ln(2) / 2. Scaling in two steps reaches the subnormals. */
 REPLACE(fused, float, expf, float x)
@@ -158,7 +153,7 @@ REPLACE(fused, float, logf, float x)
     p = FMA(p, f, 0x1.5554ccp-2F);
     p = FMA(p, f, -0x1.ffffep-2F);
     float result = FMA(n, 0x1.62e43p-1F, FMA(p * f, f, f));
-    return is_positive_normal(x) ? result : sleef_logf(x);
+    return BITS(x) - BITS(0x1p-126F) < 0x7f000000 ? result : sleef_logf(x);
 }
 
 /* With 1 + f within a factor of sqrt(2) of 1, log(1 + f) = 2 atanh(s), where s = f / (2 + f). */
