@@ -125,7 +125,7 @@ static void keep(finder *f, LLVMValueRef value, const GArray *regions)
     *kept = (kiln_kept_value){
         .defined_in = LLVMGetInstructionParent(value),
         .stored_as = is_flag ? k->i32 : type,
-        .uniform = kiln_is_uniform(&f->group, value),
+        .uniform = kiln_is_uniform(&f->group, value) && !k->items_part,
         .has_stride =
             shape.kind != KILN_SHAPE_VARYING &&
             (type == k->i32 || type == k->i64 || LLVMGetTypeKind(type) == LLVMPointerTypeKind),
@@ -229,5 +229,6 @@ kiln_status kiln_host_find_regions(kiln_host_kernel *k)
                                       .exits = g_array_new(false, false, sizeof(unsigned))};
     if (k->region_count > 1)
         cross_barriers(k);
+    k->function_count = k->items_part ? 2 : k->region_count;
     return KILN_OK;
 }

@@ -64,8 +64,10 @@ typedef struct {
     GPtrArray *kept;
     kiln_region *regions;
     unsigned region_count;
-    /* Items may stop at different barriers, or finish early, so each notes its next region. */
+    /* Items may stop at different barriers, or finish early. Each then notes its next region and
+     * keeps all its own values, and region 1's functions stand for every later region too. */
     bool items_part;
+    unsigned function_count; /* the regions that have functions */
     uint64_t next_region_offset;
     unsigned block_items;
 } kiln_host_kernel;

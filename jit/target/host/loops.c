@@ -187,34 +187,19 @@ static void run_region(looper *l, const kiln_region *region, LLVMValueRef fallba
     commit_uniforms(l, region);
 }
 
-/* Items that have parted may be waiting at any barrier. */
-static LLVMBasicBlockRef build_dispatch(const looper *l, const LLVMBasicBlockRef *targets)
-{
-    LLVMBasicBlockRef dispatch = new_block(l);
-    LLVMPositionBuilderAtEnd(l->builder, dispatch);
-    LLVMValueRef next = LLVMBuildLoad2(l->builder, l->k->i32, l->next, "");
-    LLVMValueRef choice =
-        LLVMBuildSwitch(l->builder, next, targets[KILN_FINISHED], l->k->region_count);
-    for (unsigned i = 1; i < l->k->region_count; i++)
-        LLVMAddCase(choice, LLVMConstInt(l->k->i32, i, false), targets[i]);
-    return dispatch;
-}
-
 static void run_group(looper *l, const LLVMValueRef *fallbacks)
 {
     const kiln_host_kernel *k = l->k;
     LLVMBasicBlockRef start = LLVMGetInsertBlock(l->builder);
-    g_autofree LLVMBasicBlockRef *targets = g_new(LLVMBasicBlockRef, k->region_count);
-    for (unsigned i = 0; i < k->region_count; i++)
+    g_autofree LLVMBasicBlockRef *targets = g_new(LLVMBasicBlockRef, k->function_count);
+    for (unsigned i = 0; i < k->function_count; i++)
         targets[i] = new_block(l);
-    LLVMBasicBlockRef dispatch = k->items_part ? build_dispatch(l, targets) : NULL;
-    for (unsigned i = 0; i < k->region_count; i++) {
+
+    for (unsigned i = 0; i < k->function_count; i++) {
         LLVMPositionBuilderAtEnd(l->builder, i ? targets[i] : start);
         run_region(l, &k->regions[i], fallbacks[i]);
-        if (dispatch)
-            LLVMBuildBr(l->builder, dispatch);
-        else
-            go_on(l, &k->regions[i], targets);
+
+        go_on(l, &k->regions[i], targets);
     }
     LLVMPositionBuilderAtEnd(l->builder, targets[KILN_FINISHED]);
 }
@@ -289,8 +274,8 @@ static LLVMValueRef add_entry(const kiln_host_kernel *k, const char *name)
 
 LLVMValueRef kiln_host_build_loops(const kiln_host_kernel *k, const char *name)
 {
-    g_autofree LLVMValueRef *fallbacks = g_new0(LLVMValueRef, k->region_count);
-    for (unsigned i = 0; i < k->region_count; i++)
+    g_autofree LLVMValueRef *fallbacks = g_new0(LLVMValueRef, k->function_count);
+    for (unsigned i = 0; i < k->function_count; i++)
         if (k->regions[i].fallback)
             fallbacks[i] = build_fallback(k, &k->regions[i]);
 

@@ -10,6 +10,7 @@
 typedef struct {
     kiln_host_kernel *k;
     kiln_region *region;
+    unsigned first, last; /* the regions that its function can start */
     GPtrArray *blocks;
     GHashTable *copies; /* of values, and of blocks as values */
 } extractor;
@@ -32,19 +33,23 @@ static LLVMBasicBlockRef block_copy(const extractor *x, LLVMBasicBlockRef block)
     return g_hash_table_lookup(x->copies, LLVMBasicBlockAsValue(block));
 }
 
+static LLVMBasicBlockRef new_block(const extractor *x)
+{
+    return LLVMAppendBasicBlockInContext(x->k->unit->context, x->region->function, "");
+}
+
 static void add_block(extractor *x, LLVMBasicBlockRef block)
 {
     if (block_copy(x, block))
         return;
     g_ptr_array_add(x->blocks, block);
-    g_hash_table_insert(
-        x->copies, LLVMBasicBlockAsValue(block),
-        LLVMAppendBasicBlockInContext(x->k->unit->context, x->region->function, ""));
+    g_hash_table_insert(x->copies, LLVMBasicBlockAsValue(block), new_block(x));
 }
 
 static void collect_blocks(extractor *x)
 {
-    add_block(x, x->region->start);
+    for (unsigned i = x->first; i <= x->last; i++)
+        add_block(x, x->k->regions[i].start);
     for (unsigned i = 0; i < x->blocks->len; i++) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(x->blocks->pdata[i]);
         if (region_after(x->k, x->blocks->pdata[i]))
@@ -83,20 +88,23 @@ static LLVMValueRef next_region_slot(const kiln_host_kernel *k)
     return kiln_host_private_address(k, kiln_host_int(k, k->next_region_offset), sizeof(uint32_t));
 }
 
+static void expect_stride(const kiln_host_kernel *k, LLVMValueRef load, int64_t step)
+{
+    LLVMContextRef context = k->unit->context;
+    LLVMMetadataRef stride = LLVMValueAsMetadata(kiln_host_int(k, step));
+    LLVMSetMetadata(
+        load, LLVMGetMDKindIDInContext(context, KILN_STRIDE_METADATA, strlen(KILN_STRIDE_METADATA)),
+        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &stride, 1)));
+}
+
 static void restore(extractor *x, const kiln_kept_value *kept)
 {
     const kiln_host_kernel *k = x->k;
-    LLVMContextRef context = k->unit->context;
     LLVMBuilderRef builder = k->unit->builder;
     LLVMValueRef value =
         LLVMBuildLoad2(builder, kept->stored_as, slot(k, kept, KILN_FRAME_UNIFORMS_IN), "");
-    if (kept->has_stride && !kept->uniform) {
-        LLVMMetadataRef stride = LLVMValueAsMetadata(kiln_host_int(k, kept->stride));
-        LLVMSetMetadata(
-            value,
-            LLVMGetMDKindIDInContext(context, KILN_STRIDE_METADATA, strlen(KILN_STRIDE_METADATA)),
-            LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &stride, 1)));
-    }
+    if (kept->has_stride && !kept->uniform)
+        expect_stride(k, value, kept->stride);
     value = LLVMBuildTruncOrBitCast(builder, value, LLVMGetAllocatedType(kept->variable), "");
     LLVMBuildStore(builder, value, value_copy(x, kept->variable));
 }
@@ -112,6 +120,16 @@ static void save(extractor *x, kiln_kept_value *kept)
         g_ptr_array_add(x->region->saves, kept);
 }
 
+static void return_exit(const extractor *x, unsigned next)
+{
+    GArray *exits = x->region->exits;
+    LLVMBuildRet(x->k->unit->builder, LLVMConstInt(x->k->i32, next, false));
+    for (unsigned i = 0; i < exits->len; i++)
+        if (g_array_index(exits, unsigned, i) == next)
+            return;
+    g_array_append_val(exits, next);
+}
+
 static void leave(extractor *x, unsigned next)
 {
     const kiln_host_kernel *k = x->k;
@@ -121,34 +139,36 @@ static void leave(extractor *x, unsigned next)
         if (block_copy(x, kept->defined_in))
             save(x, kept);
     }
-    LLVMValueRef number = LLVMConstInt(k->i32, next, false);
     if (k->items_part)
-        LLVMBuildStore(k->unit->builder, number, next_region_slot(k));
-    LLVMBuildRet(k->unit->builder, number);
-    g_array_append_val(x->region->exits, next);
+        LLVMBuildStore(k->unit->builder, LLVMConstInt(k->i32, next, false), next_region_slot(k));
+    return_exit(x, MIN(next, k->function_count - 1));
 }
 
-static void enter(extractor *x, unsigned number)
+static void enter(extractor *x, const kiln_region *region)
+{
+    for (unsigned i = 0; i < region->live->len; i++)
+        restore(x, region->live->pdata[i]);
+    LLVMBuildBr(x->k->unit->builder, block_copy(x, region->start));
+}
+
+/* Each item goes on from the barrier that it stopped at, so any barrier matches any other. That is
+ * what code needs in which an optimiser has copied one barrier into both arms of a branch. */
+static void resume(extractor *x)
 {
     const kiln_host_kernel *k = x->k;
     LLVMBuilderRef builder = k->unit->builder;
-    if (k->items_part && number != 0) {
-        LLVMBasicBlockRef stay =
-            LLVMAppendBasicBlockInContext(k->unit->context, x->region->function, "");
-        LLVMBasicBlockRef go =
-            LLVMAppendBasicBlockInContext(k->unit->context, x->region->function, "");
-        LLVMValueRef next = LLVMBuildLoad2(builder, k->i32, next_region_slot(k), "");
-        LLVMBuildCondBr(
-            builder,
-            LLVMBuildICmp(builder, LLVMIntEQ, next, LLVMConstInt(k->i32, number, false), ""), go,
-            stay);
-        LLVMPositionBuilderAtEnd(builder, stay);
-        LLVMBuildRet(builder, next);
-        LLVMPositionBuilderAtEnd(builder, go);
+    LLVMValueRef next = LLVMBuildLoad2(builder, k->i32, next_region_slot(k), "");
+    expect_stride(k, next, 0);
+    LLVMBasicBlockRef finished = new_block(x);
+    LLVMValueRef choice = LLVMBuildSwitch(builder, next, finished, x->last);
+    for (unsigned i = x->first; i <= x->last; i++) {
+        LLVMBasicBlockRef way_in = new_block(x);
+        LLVMAddCase(choice, LLVMConstInt(k->i32, i, false), way_in);
+        LLVMPositionBuilderAtEnd(builder, way_in);
+        enter(x, &k->regions[i]);
     }
-    for (unsigned i = 0; i < x->region->live->len; i++)
-        restore(x, x->region->live->pdata[i]);
-    LLVMBuildBr(builder, block_copy(x, x->region->start));
+    LLVMPositionBuilderAtEnd(builder, finished);
+    return_exit(x, KILN_FINISHED);
 }
 
 static void copy_instructions(extractor *x, LLVMBasicBlockRef block)
@@ -195,15 +215,19 @@ void kiln_host_extract_region(kiln_host_kernel *k, unsigned number)
     g_autofree char *name = g_strdup_printf("region%u", number);
     g_autoptr(GPtrArray) blocks = g_ptr_array_new();
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
-    extractor x = {k, &k->regions[number], blocks, copies};
+    bool resumes = k->items_part && number > 0;
+    extractor x = {
+        k, &k->regions[number], number, resumes ? k->region_count - 1 : number, blocks, copies};
     x.region->function = kiln_host_add_function(k, name);
     for (unsigned i = 0; i < KILN_FRAME_COUNT; i++)
         g_hash_table_insert(copies, LLVMGetParam(k->item, i), LLVMGetParam(x.region->function, i));
 
-    LLVMPositionBuilderAtEnd(
-        k->unit->builder, LLVMAppendBasicBlockInContext(k->unit->context, x.region->function, ""));
+    LLVMPositionBuilderAtEnd(k->unit->builder, new_block(&x));
     collect_blocks(&x);
-    enter(&x, number);
+    if (resumes)
+        resume(&x);
+    else
+        enter(&x, x.region);
     for (unsigned i = 0; i < blocks->len; i++)
         copy_instructions(&x, blocks->pdata[i]);
     for (unsigned i = 0; i < blocks->len; i++)
@@ -226,7 +250,7 @@ void kiln_host_guard_row_end(const kiln_host_kernel *k, const kiln_region *regio
                                   kiln_host_frame(k, KILN_FRAME_ROW_END), ""),
                     body, idle);
     LLVMPositionBuilderAtEnd(builder, idle);
-    bool one_way = region->exits->len == 1 && !k->items_part;
+    bool one_way = region->exits->len == 1;
     LLVMBuildRet(builder,
                  LLVMConstInt(k->i32,
                               one_way ? g_array_index(region->exits, unsigned, 0) : KILN_FINISHED,

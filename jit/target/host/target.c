@@ -159,7 +159,7 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
     k->private_bytes =
         (k->private_bytes + k->private_align - 1) / k->private_align * k->private_align;
 
-    for (unsigned i = 0; i < k->region_count; i++) {
+    for (unsigned i = 0; i < k->function_count; i++) {
         kiln_region *region = &k->regions[i];
         kiln_host_extract_region(k, i);
         KILN_TRY(vectorise(k, region));

@@ -113,6 +113,25 @@ KERNEL(items_return_before_a_barrier)
     OUT(0) = shared[GROUP - 1 - ME];
 }
 
+/* What an optimiser that knows nothing of barriers makes of one after a branch. */
+KERNEL(barrier_is_copied_into_both_arms)
+{
+    KILN_LOCAL uint32_t shared[2][MAX_GROUP];
+    uint32_t x = MINE;
+    for (int round = 0; round < n % 8; round++) {
+        if (x & 1) {
+            shared[round & 1][ME] = x;
+            kiln_barrier();
+            x = x * 3 + shared[round & 1][GROUP - 1 - ME];
+        } else {
+            shared[round & 1][ME] = in[x % 64];
+            kiln_barrier();
+            x = x / 2 ^ shared[round & 1][(ME + 1) % GROUP];
+        }
+    }
+    OUT(0) = x;
+}
+
 KERNEL(local_atomics_collide)
 {
     KILN_LOCAL uint32_t bins[4];
