@@ -150,7 +150,8 @@ static void run_st(ptx_thread *t, const ptx_op *op)
     uint8_t *at = locate_operand(t, op, true);
     unsigned bytes = element_bytes(op);
     for (unsigned i = 0; i < op->vector; i++)
-        store(at + i * bytes, bytes, op->flags & FLAG_ORDERED, t->r[op->s[1 + i]]);
+        if (op->s[1 + i] != SLOT_SINK)
+            store(at + i * bytes, bytes, op->flags & FLAG_ORDERED, t->r[op->s[1 + i]]);
 }
 
 enum { ADD, AND, OR, XOR, EXCHANGE, COMPARE, INCREMENT, DECREMENT, LEAST, GREATEST };

@@ -47,7 +47,8 @@ static void parse_source(parser *p, ptx_op *op)
         scan_fail(&p->in, "too many operands");
     /* No literal is a half, so in mixed arithmetic one has the result's type. */
     ptx_type type = op->run == ptx_run_real ? op->type : op->source_type;
-    op->s[op->source_count++] = parse_value(p, type, &space);
+    bool is_skipped = op->vector > 1 && scan_accept(&p->in, "_");
+    op->s[op->source_count++] = is_skipped ? SLOT_SINK : parse_value(p, type, &space);
 }
 
 static void parse_destination(parser *p, ptx_op *op)

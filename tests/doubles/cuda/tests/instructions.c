@@ -55,6 +55,7 @@ static const struct {
     {"mov.b32 %r1, {0x3c00, 0x4000}; fma.rn.f16x2 %r0, %r1, %r1, %r1;", 0x46004000},
     {"mov.b16 %h0, 0x4000; add.f32.f16 %r0, %h0, 0f3F800002;", 0x40400001},
     {"mov.b16 %h0, 0x4040; fma.rn.f32.bf16 %r0, %h0, %h0, 0f3F800000;", 0x41200000},
+    {"st.u32 [%out], -1; st.v2.b16 [%out], {_, 5}; ld.u32 %r0, [%out];", 0x5ffff},
     {"st.u32 [%out], 7; red.inc.u32 [%out], 7; red.dec.u32 [%out], 3; ld.u32 %r0, [%out];", 3},
     {"st.u32 [%out], 1; red.add.f32 [%out], 0f00000001; ld.u32 %r0, [%out];", 0},
 };
