@@ -44,6 +44,15 @@ static bool is_selected(const char *label)
     return words == NULL;
 }
 
+/* With KILN_TEST_EVERY=N a loop test runs its first case and every Nth. Which those are depends on
+ * the test's name, so that between them the tests still reach every device and target. */
+static bool is_sampled(const TTest *test, int index)
+{
+    const char *setting = getenv("KILN_TEST_EVERY");
+    unsigned long every = setting ? strtoul(setting, NULL, 10) : 1;
+    return index == 0 || every <= 1 || (g_str_hash(test->name) + index) % every == 0;
+}
+
 void test_add(TCase *tests, const TTest *test, int signal, int exit_status, int first, int end)
 {
     if (first >= end)
@@ -52,7 +61,7 @@ void test_add(TCase *tests, const TTest *test, int signal, int exit_status, int 
         g_autofree char *label = end - first > 1
                                      ? g_strdup_printf("%s/%s[%d]", suite_name, test->name, i)
                                      : g_strdup_printf("%s/%s", suite_name, test->name);
-        if (is_selected(label)) {
+        if (is_selected(label) && is_sampled(test, i - first)) {
             _tcase_add_test(tests, test, signal, exit_status, i, i + 1);
             g_ptr_array_add(labels, g_steal_pointer(&label));
         }
