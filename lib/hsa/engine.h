@@ -12,6 +12,7 @@
 #include "lib/hsa/ring.h"
 
 typedef struct {
+    kiln_device *device;
     bool out_of_order;
     struct kiln_hsa_job *last; /* until it ends; in order only */
     kiln_outcome failure;      /* of the last job, for those that follow it */
@@ -20,18 +21,13 @@ typedef struct {
 /* Lives in its command's scratch. */
 typedef struct kiln_hsa_job {
     STAILQ_ENTRY(kiln_hsa_job) link;
-    kiln_device *device;
+    kiln_command *command;
     kiln_hsa_stream *stream;
     uint64_t serial;                /* in its lane, from 1 */
     uint64_t after[KILN_HSA_RINGS]; /* the last job that it waits for in each other lane, or 0 */
     uint8_t lane;
     bool failed;
 } kiln_hsa_job;
-
-static inline kiln_command *kiln_hsa_command_of(kiln_hsa_job *job)
-{
-    return KILN_CONTAINER(job, kiln_command, scratch);
-}
 
 typedef struct {
     kiln_hsa_ring ring;

@@ -11,13 +11,13 @@
 /* The kernel that the lane is running, or NULL. */
 static const kiln_program *running_in(const kiln_hsa_engine *engine, const kiln_hsa_lane *lane)
 {
-    kiln_hsa_job *job = STAILQ_FIRST(&lane->jobs);
-    if (!job || kiln_hsa_command_of(job)->kind != KILN_COMMAND_LAUNCH)
+    const kiln_hsa_job *job = STAILQ_FIRST(&lane->jobs);
+    if (!job || job->command->kind != KILN_COMMAND_LAUNCH)
         return NULL;
     for (size_t i = 0; i < KILN_HSA_RINGS; i++)
         if (job->after[i] > engine->lanes[i].ended)
             return NULL;
-    return kiln_hsa_command_of(job)->launch.program;
+    return job->command->launch.program;
 }
 
 static kiln_status explain_loss(kiln_hsa_engine *engine)

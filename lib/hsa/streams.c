@@ -13,10 +13,10 @@ static kiln_hsa_job *job_of(kiln_command *command)
 
 kiln_status kiln_hsa_open_stream(kiln_device *device, bool out_of_order, void **stream)
 {
-    (void)device;
     kiln_hsa_stream *made = calloc(1, sizeof *made);
     if (!made)
         return kiln_no_memory("a queue");
+    made->device = device;
     made->out_of_order = out_of_order;
     *stream = made;
     return KILN_OK;
@@ -48,13 +48,13 @@ static bool find_awaited(const kiln_hsa_engine *engine, const kiln_hsa_job *job,
 static bool write_step(kiln_hsa_engine *engine, kiln_hsa_lane *lane)
 {
     kiln_hsa_job *job = lane->backlog;
-    const kiln_command *command = kiln_hsa_command_of(job);
+    const kiln_command *command = job->command;
     bool launches = command->kind == KILN_COMMAND_LAUNCH;
     kiln_hsa_step step = {0};
     if (!lane->begun && !find_awaited(engine, job, &step))
         return false;
     if (!lane->begun && launches)
-        lane->box = kiln_gpu_first_box(job->device, &engine->card->agent.limits, command);
+        lane->box = kiln_gpu_first_box(job->stream->device, &engine->card->agent.limits, command);
 
     kiln_gpu_box box = lane->box;
     lane->begun = launches && kiln_gpu_next_box(&lane->box);
@@ -89,9 +89,8 @@ void kiln_hsa_lane_end_job(kiln_hsa_lane *lane, kiln_status status)
         job->stream->last = NULL;
         job->stream->failure = kiln_outcome_of(status);
     }
-    kiln_command *command = kiln_hsa_command_of(job);
-    if (command->watched)
-        kiln_command_done(command, status);
+    if (job->command->watched)
+        kiln_command_done(job->command, status);
 }
 
 void kiln_hsa_lane_reap(kiln_hsa_lane *lane)
@@ -176,13 +175,14 @@ static void join_lane(kiln_hsa_engine *engine, kiln_hsa_lane *lane, kiln_hsa_job
     }
 }
 
-static kiln_status submit_job(kiln_hsa_engine *engine, kiln_hsa_job *job)
+static kiln_status submit_job(kiln_hsa_engine *engine, kiln_command *command)
 {
+    kiln_hsa_job *job = job_of(command);
     kiln_hsa_lane *lane = NULL;
     /* While a stream has jobs, the runtime must not take them for ended. */
     if (!job->stream->last)
         KILN_TRY(kiln_hsa_engine_check(engine));
-    KILN_TRY(note_dependencies(job, kiln_hsa_command_of(job)));
+    KILN_TRY(note_dependencies(job, command));
     KILN_TRY(choose_lane(engine, job, &lane));
     join_lane(engine, lane, job);
     return KILN_OK;
@@ -191,10 +191,9 @@ static kiln_status submit_job(kiln_hsa_engine *engine, kiln_hsa_job *job)
 kiln_status kiln_hsa_submit(kiln_device *device, void *stream, kiln_command *command)
 {
     kiln_hsa_engine *engine = kiln_hsa_state(device)->card->engine;
-    kiln_hsa_job *job = job_of(command);
     pthread_mutex_lock(&engine->lock);
-    *job = (kiln_hsa_job){.device = device, .stream = stream};
-    kiln_status status = submit_job(engine, job);
+    *job_of(command) = (kiln_hsa_job){.command = command, .stream = stream};
+    kiln_status status = submit_job(engine, command);
     pthread_mutex_unlock(&engine->lock);
     return status;
 }

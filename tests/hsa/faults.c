@@ -130,14 +130,13 @@ START_TEST(page_fault_loses_that_card_alone)
     kiln_queue *queue = queue_on("gfx908,gfx908"), *other = in_order_queue(selected(NULL, "hsa:1"));
     uint32_t *cell = device_memory(queue, sizeof *cell), value = 0;
     kiln_event **strayed = event_slot();
-    ASSERT_OK(run(queue, "stray", cell, LAUNCH(ONE, .event = strayed)));
+    ASSERT_OK(run(queue, "stray", NULL, LAUNCH(ONE, .event = strayed)));
     ASSERT_OK(run(other, "bump", NULL, LAUNCH(ONE, .after = KILN_EVENTS(*strayed))));
-    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_DEVICE_LOST, "hsa:0",
-                 test_format("page fault at %p", (void *)(cell + (1L << 36))),
+    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_DEVICE_LOST, "hsa:0", "page fault at 0x10000",
                  "while running kernel stray");
     ASSERT_FAILS(kiln_queue_wait(other), KILN_ERROR_DEPENDENCY, "kernel stray");
 
-    ASSERT_OK(run(queue, "stray", cell, LAUNCH(ONE)));
+    ASSERT_OK(run(queue, "stray", NULL, LAUNCH(ONE)));
     ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_DEVICE_LOST, "kernel stray");
     ASSERT_OK(kiln_copy(queue, &value, cell, sizeof value, NULL));
     ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_DEVICE_LOST, "kernel stray");
