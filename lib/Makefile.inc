@@ -3,6 +3,7 @@ pkginclude_HEADERS = \
 	include/kiln/base.h \
 	include/kiln/context.h \
 	include/kiln/device.h \
+	include/kiln/interop.h \
 	include/kiln/kernel.h \
 	include/kiln/launch.h \
 	include/kiln/memory.h \
@@ -29,6 +30,7 @@ lib_libkiln_la_SOURCES = \
 	lib/event.c lib/event.h \
 	lib/graph.c lib/graph.h \
 	lib/grid.c lib/grid.h \
+	lib/interop.c \
 	lib/kernel.c \
 	lib/launch.c lib/launch.h \
 	lib/launch_scope.c \
@@ -55,6 +57,7 @@ lib_libkiln_la_LDFLAGS = -pthread -version-info 0:0:0 -Wl,-z,nodelete \
 EXTRA_lib_libkiln_la_DEPENDENCIES = lib/libkiln.sym
 EXTRA_DIST += lib/libkiln.sym
 
+include lib/cuda/Makefile.inc
 include lib/gpu/Makefile.inc
 include lib/hsa/Makefile.inc
 include lib/opencl/Makefile.inc

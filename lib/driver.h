@@ -140,6 +140,18 @@ void kiln_command_done(kiln_command *command, kiln_status status);
 
 /* ---- The operations */
 
+/* For applications that make the vendor's own calls too. */
+typedef struct {
+    int (*ordinal)(const kiln_device *device);
+    /* Opens an in-order stream on one of the application's, which closing leaves alone. */
+    kiln_status (*borrow_stream)(kiln_device *device, void *native, void **stream);
+    void *(*native_stream)(void *stream); /* of one that is in order */
+    /* Describes memory that is no allocation of Kiln's, unless it is ordinary. A failure's text is
+     * the end of a sentence about that memory. */
+    kiln_status (*recognise)(kiln_device *device, const void *address, size_t bytes,
+                             kiln_allocation *found);
+} kiln_interop;
+
 struct kiln_driver {
     const char *name; /* as in selectors */
     bool waits_natively;
@@ -182,14 +194,12 @@ struct kiln_driver {
     bool (*can_stream)(const kiln_command *command);
     kiln_status (*transfer)(kiln_device *device, const kiln_command *command);
 
-    /* Describes memory that the application allocated with the vendor's own calls. It leaves
-     * found->base NULL for ordinary memory. May be NULL. */
-    kiln_status (*recognise)(kiln_device *device, const void *address, size_t bytes,
-                             kiln_allocation *found);
+    const kiln_interop *interop; /* may be NULL */
 };
 
 /* lib/drivers.c lists these. The CPU has no streams: it is given each command once ready. */
 extern const kiln_driver kiln_cpu_driver;
+extern const kiln_driver kiln_cuda_driver;
 extern const kiln_driver kiln_hsa_driver;
 extern const kiln_driver kiln_opencl_driver;
 

@@ -11,6 +11,12 @@
 #define HSA_DRIVER NULL
 #endif
 
+#ifdef KILN_HAVE_CUDA
+#define CUDA_DRIVER (&kiln_cuda_driver)
+#else
+#define CUDA_DRIVER NULL
+#endif
+
 #ifdef KILN_HAVE_OPENCL
 #define OPENCL_DRIVER (&kiln_opencl_driver)
 #else
@@ -34,7 +40,7 @@ static bool has_rocm_node(void)
 }
 
 const kiln_driver_row kiln_drivers[KILN_DRIVER_COUNT] = {
-    [KILN_DRIVER_CUDA] = {"cuda", KILN_FAMILY_NVIDIA, NULL, NULL},
+    [KILN_DRIVER_CUDA] = {"cuda", KILN_FAMILY_NVIDIA, CUDA_DRIVER, NULL},
     [KILN_DRIVER_HSA] = {"hsa", KILN_FAMILY_AMD, HSA_DRIVER, has_rocm_node},
     [KILN_DRIVER_OPENCL] = {"opencl", KILN_FAMILY_SPIRV, OPENCL_DRIVER, has_gpu_node},
     [KILN_DRIVER_CPU] = {"cpu", KILN_FAMILY_CPU, &kiln_cpu_driver, NULL},

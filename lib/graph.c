@@ -184,6 +184,7 @@ static void hand_to_stream(kiln_event *event, kiln_outcome outcome, progress *p)
     pthread_mutex_lock(&p->context->graph_lock);
     take_outcome(event, &outcome);
     event->handed = true;
+    p->wake |= event->awaited;
     event->unreported &= !command->watched;
     for (kiln_edge *edge = event->dependants; edge; edge = edge->next)
         if (edge->early) {
@@ -306,7 +307,7 @@ static void enter_graph(kiln_event *event)
     carry_out(&p);
 }
 
-kiln_status kiln_graph_lock_flushed(kiln_queue *queue)
+static kiln_status lock_marked(kiln_queue *queue, bool must_mark)
 {
     kiln_event *marker = NULL;
     for (;;) {
@@ -315,7 +316,8 @@ kiln_status kiln_graph_lock_flushed(kiln_queue *queue)
         if (marker) {
             enter_graph(marker);
             marker = NULL;
-        } else if (last && last->unreported) {
+            must_mark = false;
+        } else if (must_mark || (last && last->unreported)) {
             pthread_mutex_unlock(&queue->context->graph_lock);
             KILN_TRY(kiln_event_create(queue, (kiln_events){0}, 0, __func__, &marker));
             marker->device = queue->device;
@@ -324,6 +326,17 @@ kiln_status kiln_graph_lock_flushed(kiln_queue *queue)
             return KILN_OK;
         }
     }
+}
+
+kiln_status kiln_graph_lock_flushed(kiln_queue *queue)
+{
+    return lock_marked(queue, atomic_load(&queue->shares_stream));
+}
+
+void kiln_graph_flush(kiln_queue *queue)
+{
+    if (lock_marked(queue, false) == KILN_OK)
+        pthread_mutex_unlock(&queue->context->graph_lock);
 }
 
 kiln_status kiln_graph_submit(kiln_event *event, kiln_event **handle)

@@ -7,9 +7,11 @@
 /* Takes over the reference, even on failure. handle, if not NULL, receives a new one. */
 kiln_status kiln_graph_submit(kiln_event *event, kiln_event **handle);
 
-/* Takes the graph's lock at a moment when every command in the queue is sure to be reported.
- * On failure the lock is not held. */
+/* Takes the graph's lock at a moment when every command in the queue is sure to be reported,
+ * and what the application has put on its stream too. On failure the lock is not held. */
 kiln_status kiln_graph_lock_flushed(kiln_queue *queue);
+/* Only makes sure that the queue's own commands will be. */
+void kiln_graph_flush(kiln_queue *queue);
 
 /* The command whose call this thread is inside, or NULL. */
 const kiln_event *kiln_graph_current(void);

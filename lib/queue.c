@@ -12,11 +12,13 @@ kiln_status kiln_queue_reserve_task_thread(kiln_queue *queue)
     return KILN_OK;
 }
 
-static kiln_status open_stream(kiln_queue *queue)
+static kiln_status open_stream(kiln_queue *queue, void *const *native)
 {
     KILN_TRY(kiln_queue_reserve_task_thread(queue));
     kiln_device *device = queue->device;
-    kiln_status status = device->driver->open_stream(device, queue->out_of_order, &queue->stream);
+    kiln_status status =
+        native ? device->driver->interop->borrow_stream(device, *native, &queue->stream)
+               : device->driver->open_stream(device, queue->out_of_order, &queue->stream);
     if (status != KILN_OK) {
         kiln_tasks_release();
         return status;
@@ -35,12 +37,9 @@ static void close_stream(kiln_queue *queue)
     queue->device->driver->close_stream(queue->device, queue->stream);
 }
 
-kiln_status kiln_queue_create(kiln_device *device, const kiln_queue_desc *desc, kiln_queue **queue)
+kiln_status kiln_queue_open(kiln_device *device, const kiln_queue_desc *options,
+                            void *const *native, kiln_queue **queue)
 {
-    KILN_REQUIRE(queue);
-    kiln_queue_desc options;
-    KILN_READ_DESC(options, desc);
-    KILN_TRY(kiln_device_resolve(NULL, &device));
     KILN_TRY(kiln_device_open(device));
 
     kiln_queue *made = aligned_alloc(_Alignof(kiln_queue), sizeof *made);
@@ -49,12 +48,13 @@ kiln_status kiln_queue_create(kiln_device *device, const kiln_queue_desc *desc, 
     *made = (kiln_queue){
         .context = device->context,
         .device = device,
-        .out_of_order = options.out_of_order,
+        .out_of_order = options->out_of_order,
+        .shares_stream = native != NULL,
         .refs = 1,
         .spare_in_use = ATOMIC_FLAG_INIT,
     };
     TAILQ_INIT(&made->unfinished);
-    kiln_status status = kiln_device_has_streams(device) ? open_stream(made) : KILN_OK;
+    kiln_status status = kiln_device_has_streams(device) ? open_stream(made, native) : KILN_OK;
     if (status != KILN_OK) {
         free(made);
         return status;
@@ -62,6 +62,15 @@ kiln_status kiln_queue_create(kiln_device *device, const kiln_queue_desc *desc, 
     kiln_device_retain(device);
     *queue = made;
     return KILN_OK;
+}
+
+kiln_status kiln_queue_create(kiln_device *device, const kiln_queue_desc *desc, kiln_queue **queue)
+{
+    KILN_REQUIRE(queue);
+    kiln_queue_desc options;
+    KILN_READ_DESC(options, desc);
+    KILN_TRY(kiln_device_resolve(NULL, &device));
+    return kiln_queue_open(device, &options, NULL, queue);
 }
 
 kiln_device *kiln_queue_device(const kiln_queue *queue)
@@ -112,8 +121,7 @@ void kiln_queue_release(kiln_queue *queue)
     if (!queue || kiln_context_inherited(queue->context))
         return;
     /* Commands that were never reported would keep the queue for ever. */
-    if (kiln_graph_lock_flushed(queue) == KILN_OK)
-        pthread_mutex_unlock(&queue->context->graph_lock);
+    kiln_graph_flush(queue);
     kiln_queue_unref(queue);
 }
 

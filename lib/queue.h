@@ -10,6 +10,7 @@ struct kiln_queue {
     void *stream;
     bool out_of_order;
     atomic_bool has_task_thread;
+    atomic_bool shares_stream; /* the application puts work of its own on it */
 
     /* Under the graph's lock. */
     _Alignas(KILN_CACHE_LINE) TAILQ_HEAD(kiln_event_list, kiln_event) unfinished; /* oldest first */
@@ -24,6 +25,13 @@ struct kiln_queue {
     _Alignas(KILN_CACHE_LINE) atomic_flag spare_in_use;
     kiln_event *spare;
 };
+
+/* native, unless it is NULL, points to a stream of the application's for the queue to run on. */
+kiln_status kiln_queue_open(kiln_device *device, const kiln_queue_desc *options,
+                            void *const *native, kiln_queue **queue);
+
+/* Waits until each command of an in-order queue has gone to its stream, or has finished. */
+kiln_status kiln_queue_await_handover(kiln_queue *queue, const char *function);
 
 /* Refuses a queue that is NULL or was inherited over a fork. */
 kiln_status kiln_queue_check(const kiln_queue *queue, const char *function);

@@ -24,9 +24,9 @@ static kiln_status locate(const kiln_queue *queue, const void *address, size_t b
     if (bytes > UINTPTR_MAX - (uintptr_t)address || bytes > PTRDIFF_MAX)
         return kiln_invalid("%s cannot hold %zu bytes", side, bytes);
     kiln_allocation found = {0};
-    const kiln_driver *driver = queue->device->driver;
-    if (!kiln_allocation_find(queue->context, address, &found) && driver->recognise &&
-        driver->recognise(queue->device, address, bytes, &found) != KILN_OK)
+    const kiln_interop *interop = queue->device->driver->interop;
+    if (!kiln_allocation_find(queue->context, address, &found) && interop &&
+        interop->recognise(queue->device, address, bytes, &found) != KILN_OK)
         return kiln_invalid("%s %s", side, kiln_error_message());
     if (!found.base)
         return KILN_OK;

@@ -1,6 +1,12 @@
 /* A waiting thread first lends itself to the CPU device, and sleeps once it is of no use there. */
 #include "lib/cpu/cpu.h"
 #include "lib/graph.h"
+#include "lib/thread.h"
+
+#include <sched.h>
+
+/* Waking up takes longer than a small kernel does on a GPU. */
+enum { GPU_SPIN_NS = 100000 };
 
 /* Commands that a wait cannot end without: those of a queue with serials in this range. */
 typedef struct {
@@ -20,12 +26,21 @@ static bool is_awaited(const kiln_command *command, const void *range)
     return in_range(KILN_CONTAINER(command, const kiln_event, command), range);
 }
 
+static void spin(const kiln_event *event)
+{
+    uint64_t end = kiln_now_ns() + GPU_SPIN_NS;
+    while (!atomic_load(&event->finished) && kiln_now_ns() < end)
+        sched_yield();
+}
+
 static void await(kiln_event *event, const awaited_range *range)
 {
     kiln_context *context = event->queue->context;
     kiln_device *cpu = atomic_load(&context->cpu);
     if (cpu && !kiln_device_has_streams(event->queue->device))
         kiln_cpu_help(cpu, &event->finished, is_awaited, range);
+    else if (event->queue->device->info.gpu)
+        spin(event);
     if (atomic_load(&event->finished))
         return;
 
@@ -83,5 +98,23 @@ kiln_status kiln_queue_wait(kiln_queue *queue)
 
     kiln_status status = kiln_outcome_report(&failure);
     kiln_outcome_clear(&failure);
+    return status;
+}
+
+kiln_status kiln_queue_await_handover(kiln_queue *queue, const char *function)
+{
+    KILN_TRY(refuse_self_wait(&(awaited_range){queue, 0, UINT64_MAX}, function));
+    kiln_context *context = queue->context;
+    pthread_mutex_lock(&context->graph_lock);
+    kiln_event *last = TAILQ_LAST(&queue->unfinished, kiln_event_list);
+    kiln_event_retain(last);
+    while (last && !last->handed && !atomic_load(&last->finished)) {
+        last->awaited = true;
+        pthread_cond_wait(&context->awaited_finished, &context->graph_lock);
+    }
+    bool clean = queue->failure.status == KILN_OK;
+    kiln_status status = kiln_outcome_report(last && clean ? &last->outcome : &queue->failure);
+    pthread_mutex_unlock(&context->graph_lock);
+    kiln_event_release(last);
     return status;
 }

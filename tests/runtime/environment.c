@@ -60,8 +60,8 @@ START_TEST(a_list_falls_back_in_its_order_with_a_warning_for_each_absent_driver)
     kiln_context *context = logged_context();
     ck_assert_str_eq(device_text(selected(context, NULL), KILN_DEVICE_ARCH), "x86-64-v2");
     assert_queue_works(in_order_queue(selected(context, "cpu")));
-    ASSERT_CONTAINS(gathered_log(), "sm_86, but the cuda driver is absent: it was not built");
     ASSERT_CONTAINS(gathered_log(), "gfx908, but the hsa driver is absent: ");
+    ASSERT_CONTAINS(gathered_log(), "sm_86, but the cuda driver is absent: ");
     ck_assert_uint_eq(count_in(gathered_log(), "warning: "), 2);
 }
 END_TEST

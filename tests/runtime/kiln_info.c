@@ -11,7 +11,7 @@ START_TEST(devices_and_absent_drivers_are_listed)
     test_result result = TEST_RUN_OK(test_build_path("bin/kiln-info"));
     ASSERT_CONTAINS(result.out, "cpu:0  ");
     ASSERT_CONTAINS(result.out, "compute units     13\n");
-    ASSERT_CONTAINS(result.out, "cuda is absent: it was not built");
+    ASSERT_CONTAINS(result.out, "cuda is absent: ");
     ASSERT_CONTAINS(result.out, "opencl is absent: ");
 }
 END_TEST

@@ -16,6 +16,7 @@ static const device fixed_devices[] = {
     {"cpu", "cpu", NULL, NULL},
     {"opencl on PoCL", "opencl", test_use_opencl, "pocl"},
     {"opencl on Intel's runtime", "opencl", test_use_opencl, "intel"},
+    {"cuda on the double", "cuda", test_use_fake_gpu, "sm_86"},
     {"hsa on the double", "hsa", test_use_fake_gpu, "gfx908"},
 };
 

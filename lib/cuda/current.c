@@ -1,0 +1,30 @@
+/* CUDA works in the calling thread's current context. That is the application's to choose, so
+ * Kiln pushes its own for the length of each operation. */
+#include "lib/cuda/parts.h"
+
+static _Thread_local CUcontext last_seen;
+
+kiln_cuda_visit kiln_cuda_enter(const kiln_device *device)
+{
+    CUcontext wanted = kiln_cuda_state(device)->context;
+    if (kiln_cu.CtxGetCurrent(&last_seen) != CUDA_SUCCESS)
+        last_seen = NULL;
+    if (last_seen == wanted)
+        return (kiln_cuda_visit){CUDA_SUCCESS, false};
+    CUresult result = kiln_cu.CtxPushCurrent(wanted);
+    return (kiln_cuda_visit){result, result == CUDA_SUCCESS};
+}
+
+void kiln_cuda_leave(const kiln_cuda_visit *visit)
+{
+    CUcontext popped;
+    if (visit->pushed) {
+        kiln_cu.CtxPopCurrent(&popped);
+        last_seen = NULL; /* A visit within this one saw Kiln's context, not the thread's own. */
+    }
+}
+
+bool kiln_cuda_was_current(const kiln_device *device)
+{
+    return last_seen == kiln_cuda_state(device)->context;
+}

@@ -1,0 +1,41 @@
+/* NVIDIA's GPUs, through the CUDA Driver API. */
+#include "lib/cuda/parts.h"
+
+static void specialise(const kiln_device *device, const kiln_kernel_info *info,
+                       const kiln_grid *grid, kiln_variant *variant)
+{
+    (void)info;
+    kiln_gpu_specialise(&kiln_cuda_state(device)->limits, grid, variant);
+}
+
+static int ordinal(const kiln_device *device)
+{
+    return kiln_cuda_state(device)->ordinal;
+}
+
+static const kiln_interop interop = {
+    .ordinal = ordinal,
+    .borrow_stream = kiln_cuda_borrow_stream,
+    .native_stream = kiln_cuda_native_stream,
+    .recognise = kiln_cuda_recognise,
+};
+
+const kiln_driver kiln_cuda_driver = {
+    .name = "cuda",
+    .waits_natively = true,
+    .discover = kiln_cuda_discover,
+    .open = kiln_cuda_open,
+    .close = kiln_cuda_close,
+    .open_stream = kiln_cuda_open_stream,
+    .close_stream = kiln_cuda_close_stream,
+    .allocate = kiln_cuda_allocate,
+    .deallocate = kiln_cuda_deallocate,
+    .specialise = specialise,
+    .load = kiln_cuda_load,
+    .unload = kiln_cuda_unload,
+    .submit = kiln_cuda_submit,
+    .retire = kiln_cuda_retire,
+    .can_stream = kiln_cuda_can_stream,
+    .transfer = kiln_cuda_transfer,
+    .interop = &interop,
+};
