@@ -29,6 +29,7 @@ include tests/workload/Makefile.inc
 include tests/runtime/Makefile.inc
 include tests/vectorise/Makefile.inc
 include tests/doubles/Makefile.inc
+include tests/cuda/Makefile.inc
 include tests/hsa/Makefile.inc
 include tests/cc/Makefile.inc
 include tests/contract/Makefile.inc
