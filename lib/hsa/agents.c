@@ -209,7 +209,7 @@ kiln_status kiln_hsa_agent_describe(hsa_agent_t gpu, kiln_hsa_agent *agent)
     /* The size of a wave belongs to the code, whatever the agent prefers. */
     const kiln_processor *processor = info->arch.processor;
     info->subgroup_size = processor->subgroup_size;
-    info->max_arg_bytes = processor->max_arg_bytes;
+    info->max_arg_bytes = processor->max_arg_bytes - sizeof(kiln_gpu_range);
     info->max_local_bytes = kiln_min(info->max_local_bytes, processor->max_local_bytes);
     return KILN_OK;
 }

@@ -73,7 +73,10 @@ static kiln_status wait_for_copy(void *data)
                                                    LOSS_POLL_MS * self->card->agent.ticks_per_ms,
                                                    HSA_WAIT_STATE_BLOCKED);
     atomic_fetch_add(&self->card->copies, 1);
-    kiln_hsa_signal_release(self->done);
+    if (value > 0)
+        kiln_hsa_signal_abandon(self->done);
+    else
+        kiln_hsa_signal_release(self->done);
     self->done = NULL;
     if (value < 0)
         return kiln_fail(KILN_ERROR_DEVICE_LOST, "a copy of %zu bytes failed on %s", self->bytes,

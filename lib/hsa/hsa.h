@@ -145,6 +145,8 @@ typedef struct kiln_hsa_signal {
 kiln_status kiln_hsa_signal_take(bool interrupts, kiln_hsa_signal **signal);
 /* Accepts NULL. */
 void kiln_hsa_signal_release(kiln_hsa_signal *signal);
+/* Ends the only reference to one that a lost card may yet write to, and never reuses it. */
+void kiln_hsa_signal_abandon(kiln_hsa_signal *signal);
 
 /* ---- memory.c */
 

@@ -49,3 +49,8 @@ void kiln_hsa_signal_release(kiln_hsa_signal *signal)
     spare[signal->interrupts] = signal;
     pthread_mutex_unlock(&lock);
 }
+
+void kiln_hsa_signal_abandon(kiln_hsa_signal *signal)
+{
+    free(signal);
+}

@@ -21,6 +21,7 @@ START_TEST(each_card_has_its_target_id_and_wave_size)
         ck_assert_uint_eq(device_property(device, KILN_DEVICE_SUBGROUP_SIZE), cards[i].wave);
         ck_assert_uint_eq(device_property(device, KILN_DEVICE_MEMORY_BYTES), 4096ULL << 20);
         ck_assert_uint_eq(device_property(device, KILN_DEVICE_MAX_LOCAL_BYTES), 65536);
+        ck_assert_uint_eq(device_property(device, KILN_DEVICE_MAX_ARGUMENT_BYTES), 3976);
     }
 }
 END_TEST
