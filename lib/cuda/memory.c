@@ -97,7 +97,10 @@ kiln_status kiln_cuda_recognise(kiln_device *device, const void *address, size_t
     /* With no answer, the host must not touch it, and CUDA's copies take memory of any kind. */
     kiln_allocation memory = {(void *)address, bytes, KILN_MEMORY_DEVICE, device};
     pointer_facts facts;
-    if (ask_about(device, address, &facts) != CUDA_SUCCESS) {
+    CUresult code = ask_about(device, address, &facts);
+    if (code == CUDA_ERROR_INVALID_CONTEXT)
+        return KILN_OK; /* cuda.h allows this answer too, for memory that no context knows. */
+    if (code != CUDA_SUCCESS) {
         *found = memory;
         return KILN_OK;
     }

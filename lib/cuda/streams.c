@@ -111,7 +111,8 @@ static kiln_cuda_lane *choose_lane(kiln_device *device, lane_set *set, const kil
         return idle;
     if (set->lane_count < MAX_LANES && add_lane(device, set) == CUDA_SUCCESS)
         return &set->lanes[set->lane_count - 1];
-    return &set->lanes[set->turn++ % set->lane_count];
+    set->turn = set->turn + 1 < set->lane_count ? set->turn + 1 : 0;
+    return &set->lanes[set->turn];
 }
 
 static CUresult put_on_lane(kiln_cuda_lane *lane, kiln_command *command)
