@@ -10,13 +10,14 @@ typedef struct {
     kiln_task *first, *last;
     size_t reservations;
     unsigned threads;
-    unsigned free; /* threads that are not inside a task's run */
+    unsigned free; /* threads that are not doing anything that may block */
     unsigned asleep;
 } task_pool;
 
 #define EMPTY_POOL {.lock = PTHREAD_MUTEX_INITIALIZER, .posted = PTHREAD_COND_INITIALIZER}
 
 static task_pool pool = EMPTY_POOL;
+static _Thread_local bool finishing; /* inside a task's finish, and still counted as free */
 
 static void serve(void *unused);
 
@@ -54,8 +55,11 @@ static void run_first(void)
         pool.free++;
     }
     pthread_mutex_unlock(&pool.lock);
+    finishing = true;
     task->finish(task);
     pthread_mutex_lock(&pool.lock);
+    pool.free += !finishing;
+    finishing = false;
 }
 
 /* False if the thread is no longer needed. */
@@ -108,6 +112,17 @@ void kiln_tasks_post(kiln_task *task)
     pthread_mutex_lock(&pool.lock);
     *(pool.first ? &pool.last->next : &pool.first) = task;
     pool.last = task;
+    staff();
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void kiln_tasks_may_block(void)
+{
+    if (!finishing)
+        return;
+    finishing = false;
+    pthread_mutex_lock(&pool.lock);
+    pool.free--;
     staff();
     pthread_mutex_unlock(&pool.lock);
 }

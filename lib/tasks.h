@@ -19,6 +19,9 @@ void kiln_tasks_release(void);
 
 void kiln_tasks_post(kiln_task *task);
 
+/* Says that the finish which this thread is running, if any, may not be brief after all. */
+void kiln_tasks_may_block(void);
+
 /* For the child of a fork, which has none of the threads. */
 void kiln_tasks_reset(void);
 

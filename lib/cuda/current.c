@@ -6,6 +6,7 @@ static _Thread_local CUcontext last_seen;
 
 kiln_cuda_visit kiln_cuda_enter(const kiln_device *device)
 {
+    kiln_tasks_may_block(); /* Any call may: a launch, for one, waits for room in the backlog. */
     CUcontext wanted = kiln_cuda_state(device)->context;
     if (kiln_cu.CtxGetCurrent(&last_seen) != CUDA_SUCCESS)
         last_seen = NULL;

@@ -49,6 +49,32 @@ START_TEST(independent_commands_overlap_and_the_card_orders_the_rest)
 }
 END_TEST
 
+/* The gate leaves it to a runtime thread to submit more than CUDA has room for. */
+START_TEST(a_full_backlog_does_not_hold_up_other_devices)
+{
+    kiln_queue *queue = start("sm_86"), *other = in_order_queue(selected(NULL, "cpu"));
+    bind_card(0);
+    uint32_t *cell = device_cells(queue, 1);
+    sem_t *card = hold(stream_of(queue));
+    kiln_event **opened = event_slot();
+    sem_t *gate = add_gate(other, opened);
+    ASSERT_OK(kiln_fill(queue, cell, "", 1, 1, SUBMIT(.after = KILN_EVENTS(*opened))));
+    for (int i = 0; i < 4200; i++)
+        ASSERT_OK(kiln_fill(queue, cell, "a", 1, 1, NULL));
+    uint64_t fills = calls("cuMemsetD8Async");
+    sem_post(gate);
+    while (calls("cuMemsetD8Async") == fills)
+        g_usleep(1000);
+
+    atomic_int count = 0;
+    ASSERT_OK(kiln_host_task(other, count_task, &count, NULL));
+    ASSERT_OK(kiln_queue_wait(other));
+    ck_assert_int_eq(count, 1);
+    sem_post(card);
+    ck_assert_uint_eq(read_cell(queue, cell), 'a');
+}
+END_TEST
+
 START_TEST(ordinary_memory_is_read_when_its_copy_runs)
 {
     kiln_queue *queue = start("sm_86");
@@ -139,6 +165,7 @@ TEST_SUITE(commands)
 {
     tcase_add_test(tests, a_steady_launch_is_one_call_and_survives_a_change_of_context);
     tcase_add_test(tests, independent_commands_overlap_and_the_card_orders_the_rest);
+    tcase_add_test(tests, a_full_backlog_does_not_hold_up_other_devices);
     tcase_add_test(tests, ordinary_memory_is_read_when_its_copy_runs);
     tcase_add_test(tests, ranges_past_the_grid_limits_run_each_item_once);
     tcase_add_test(tests, a_kernel_gets_all_of_the_cards_local_memory_and_no_more);
