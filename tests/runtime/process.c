@@ -133,7 +133,8 @@ START_TEST(a_forks_child_starts_afresh_and_is_refused_old_handles)
     if (child == 0) {
         ASSERT_INVALID(kiln_queue_wait(queue), "before fork");
         kiln_queue_release(queue);
-#ifndef __SANITIZE_THREAD__ /* which lets no such child start threads */
+/* TSan lets no such child start threads, and ASan's own locks may be held at the fork. */
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
         assert_queue_works(in_order_queue(selected(NULL, "cpu")));
 #endif
         _exit(0);

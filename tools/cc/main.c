@@ -29,9 +29,10 @@ G_GNUC_PRINTF(1, 2) static _Noreturn void die(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    g_autofree char *message = g_strdup_vprintf(format, args);
+    char *message = g_strdup_vprintf(format, args);
     va_end(args);
     fprintf(stderr, "kiln-cc: error: %s\n", message);
+    g_free(message);
     exit(1);
 }
 
