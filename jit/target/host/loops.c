@@ -191,7 +191,7 @@ static void run_group(looper *l, const LLVMValueRef *fallbacks)
 {
     const kiln_host_kernel *k = l->k;
     LLVMBasicBlockRef start = LLVMGetInsertBlock(l->builder);
-    g_autofree LLVMBasicBlockRef *targets = g_new(LLVMBasicBlockRef, k->function_count);
+    g_autofree LLVMBasicBlockRef *targets = g_new0(LLVMBasicBlockRef, k->function_count);
     for (unsigned i = 0; i < k->function_count; i++)
         targets[i] = new_block(l);
 
