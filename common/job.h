@@ -36,6 +36,9 @@ enum {
     KILN_VARIANT_EXACT_GROUPS = 1 << 3, /* GPU: the local size divides the range */
     KILN_VARIANT_PADDED_RANGE = 1 << 8, /* SPIR-V: the true global sizes follow the arguments */
     KILN_VARIANT_SPIRV_1_0 = 1 << 9,    /* for a device that does not take 1.4 */
+    /* These only allow faster code. The others change what is compiled, or how it is called. */
+    KILN_VARIANT_PROMISES =
+        KILN_VARIANT_SMALL_RANGE | KILN_VARIANT_ONE_GRID | KILN_VARIANT_EXACT_GROUPS,
 };
 
 /* Leaves room below INT32_MAX for the idle lanes of a row's last vector. */

@@ -1,5 +1,6 @@
 #include "lib/grid.h"
 
+#include "common/gpu_abi.h"
 #include "lib/base.h"
 
 #include <inttypes.h>
@@ -113,7 +114,12 @@ kiln_status kiln_grid_make(const kiln_kernel_info *kernel, const kiln_device *de
     KILN_TRY(read_global(kernel->name, &desc->global, grid));
     if (desc->local.dims != 0 || kernel->required_local[0] != 0) {
         KILN_TRY(read_local(kernel, &desc->local, grid));
-        return check_local(kernel->name, device, grid);
+        KILN_TRY(check_local(kernel->name, device, grid));
+        /* GPU code for a kernel that cannot see its group may have registers for one tile only. */
+        if (!(kernel->uses & KILN_USES_GROUP) && !kernel->required_local[0] &&
+            kiln_volume(grid->local) > KILN_GPU_TILE_ITEMS)
+            grid->local[0] = grid->local[1] = grid->local[2] = 0;
+        return KILN_OK;
     }
     if ((kernel->uses & KILN_USES_GROUP) && kiln_volume(grid->global) > 0)
         kiln_grid_choose_local(grid, device, device->info.max_group_size);

@@ -137,9 +137,13 @@ static kiln_status route(kiln_event *event, relay sides, const kiln_submit_desc 
     } else if (device->driver->transfer && !device->driver->can_stream(&event->command)) {
         event->call = run_blocking;
     } else if (device->driver->moves_with_kernels) {
-        status = kiln_move_launch(event->queue, &event->command, options);
-        kiln_event_release(event);
-        return status;
+        kiln_status launched = kiln_move_launch(event->queue, &event->command, options);
+        if (launched != KILN_ERROR_COMPILE) {
+            kiln_event_release(event);
+            return launched;
+        }
+        /* A program compiled ahead of time may have no compiler to build those kernels. */
+        event->call = run_blocking;
     } else {
         event->device = device;
     }

@@ -200,8 +200,9 @@ static uint64_t rate(const kiln_bundle *bundle, const image *candidate, const ki
     bool exact = kiln_arch_equal(&built, &wanted);
     bool runs = strcmp(candidate->arch, "cpu") == 0 ? exact && is_this_cpu(&bundle->cpu)
                                                     : kiln_arch_runs_on(&built, &wanted);
-    bool flags_suit = candidate->flags == variant->flags ||
-                      candidate->flags == (variant->flags & ~KILN_VARIANT_SMALL_RANGE);
+    /* Code that relies on fewer promises than the launch makes is right for it too. */
+    uint32_t unused_promises = variant->flags & ~candidate->flags & KILN_VARIANT_PROMISES;
+    bool flags_suit = candidate->flags == (variant->flags & ~unused_promises);
     bool width_suits = !variant->subgroup_size || !width || variant->subgroup_size == width;
     if (!runs || !flags_suit || !width_suits)
         return 0;

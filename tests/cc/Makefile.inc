@@ -19,6 +19,7 @@ tests_cc_cc_test_SOURCES = \
 
 EXTRA_DIST += \
 	tests/cc/programs/app.c tests/cc/programs/app.h \
+	tests/cc/programs/large_groups.c \
 	tests/cc/programs/library.c \
 	tests/cc/programs/mistakes.c \
 	tests/cc/programs/part.c \

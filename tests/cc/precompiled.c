@@ -6,12 +6,13 @@
 #include <glib/gstdio.h>
 
 #define DIAMOND test_source_path("tests/contract/diamond.c")
+#define EVERY_DEVICE "--arch=CPU; spirv64 sm_50,gfx908"
 
-/* Builds the contract's diamond against an installation that then loses its worker. */
-static const char *build_for_shipping(const char *option)
+/* Builds a program against an installation that then loses its worker. */
+static const char *build_for_shipping(const char *source, const char *option)
 {
-    const char *root = move_installation(), *program = test_scratch_path("diamond");
-    TEST_RUN_OK(test_format("%s" BINDIR "/kiln-cc", root), LINK_FIRST, "-O2", option, DIAMOND, "-o",
+    const char *root = move_installation(), *program = test_scratch_path("program");
+    TEST_RUN_OK(test_format("%s" BINDIR "/kiln-cc", root), LINK_FIRST, "-O2", option, source, "-o",
                 program);
     ck_assert_int_eq(g_unlink(test_format("%s" LIBDIR "/kiln/kiln-worker", root)), 0);
     g_setenv("KILN_CACHE_DIR", test_scratch_path("empty cache"), true);
@@ -21,19 +22,26 @@ static const char *build_for_shipping(const char *option)
 START_TEST(a_precompiled_program_needs_no_worker)
 {
     test_use_device(_i);
-    assert_runs_right(build_for_shipping("--arch=CPU; spirv64"));
+    assert_runs_right(build_for_shipping(DIAMOND, EVERY_DEVICE));
+}
+END_TEST
+
+START_TEST(precompiled_code_runs_in_large_groups)
+{
+    test_use_device(_i);
+    assert_runs_right(build_for_shipping(PROGRAM_SOURCE("large_groups.c"), EVERY_DEVICE));
 }
 END_TEST
 
 START_TEST(code_for_an_older_cpu_serves_this_one)
 {
-    assert_runs_right(build_for_shipping("--arch=x86-64,8.6,gfx908"));
+    assert_runs_right(build_for_shipping(DIAMOND, "--arch=x86-64,8.6,gfx908"));
 }
 END_TEST
 
 START_TEST(code_for_other_devices_is_no_substitute_for_the_worker)
 {
-    test_result result = TEST_RUN(build_for_shipping("--arch=sm_86"));
+    test_result result = TEST_RUN(build_for_shipping(DIAMOND, "--arch=sm_86"));
     ck_assert_int_eq(result.status, 1);
     ASSERT_CONTAINS(result.err, "kiln-worker");
 }
@@ -138,6 +146,7 @@ END_TEST
 TEST_SUITE(precompiled)
 {
     tcase_add_loop_test(tests, a_precompiled_program_needs_no_worker, 0, test_device_count());
+    tcase_add_loop_test(tests, precompiled_code_runs_in_large_groups, 0, test_device_count());
     tcase_add_test(tests, code_for_an_older_cpu_serves_this_one);
     tcase_add_test(tests, code_for_other_devices_is_no_substitute_for_the_worker);
     tcase_add_test(tests, a_worker_still_specialises_cpu_code);
