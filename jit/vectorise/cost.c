@@ -206,11 +206,11 @@ static unsigned interleaving(const kiln_shapes *shapes)
         held = fmax(held, held_registers(shapes, shapes->flow.loops->pdata[i]));
 
     double available = shapes->options.isa.mask_registers ? 32 : 16;
-    double max_size = shapes->flow.loops->len ? 600 : 150;
-    unsigned count = 4;
-    while (count > 1 && (count * held > available || count * size > max_size))
-        count /= 2;
-    return count;
+    /* Straight code has little uniform work to share, but a second vector still fills its stalls.
+     */
+    if (4 * held <= available && size <= (shapes->flow.loops->len ? 150 : 40))
+        return 4;
+    return 2 * held <= available && size <= 300 ? 2 : 1;
 }
 
 unsigned kiln_vectorise_width(LLVMValueRef function, const kiln_vector_options *options)
