@@ -35,6 +35,23 @@ START_TEST(every_kernel_passes_spirv_val)
 }
 END_TEST
 
+/* Without that PoCL shares it between groups, which shows only when two happen to run at once. */
+START_TEST(a_local_variable_is_named_after_its_kernel)
+{
+    const char *text = text_of("swap.c", "#include <kiln.h>\n"
+                                         "static int *scratch(void) {\n"
+                                         "    KILN_LOCAL int tile[2][8];\n"
+                                         "    return tile[1];\n"
+                                         "}\n"
+                                         "KILN_KERNEL void swap(int *x) {\n"
+                                         "    scratch()[kiln_local_id(0)] = *x;\n"
+                                         "    kiln_barrier();\n"
+                                         "    *x = scratch()[0];\n"
+                                         "}\n");
+    ASSERT_CONTAINS(text, "\"swap.local\"");
+}
+END_TEST
+
 START_TEST(a_plain_kernel_needs_nothing_optional)
 {
     const char *text = text_of("plain.c", "#include <kiln.h>\n"
@@ -109,6 +126,7 @@ END_TEST
 TEST_SUITE(code)
 {
     tcase_add_loop_test(tests, every_kernel_passes_spirv_val, 0, G_N_ELEMENTS(sources));
+    tcase_add_test(tests, a_local_variable_is_named_after_its_kernel);
     tcase_add_test(tests, a_plain_kernel_needs_nothing_optional);
     tcase_add_loop_test(tests, atomics_state_their_scope_and_order, 0, G_N_ELEMENTS(orders));
     tcase_add_loop_test(tests, the_impossible_is_refused_by_name, 0, G_N_ELEMENTS(refusals));

@@ -84,6 +84,33 @@ static void apply_symbols(kiln_unit *unit, const kiln_binary *binary)
         LLVMSetValueName2(kernels[i], binary->entries[i].symbol, strlen(binary->entries[i].symbol));
 }
 
+/* A function that uses the value, directly or through constants; or NULL. */
+static LLVMValueRef using_function(LLVMValueRef value)
+{
+    KILN_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        LLVMValueRef function = LLVMIsAInstruction(user)    ? kiln_ir_function_of(user)
+                                : LLVMIsAConstantExpr(user) ? using_function(user)
+                                                            : NULL;
+        if (function)
+            return function;
+    }
+    return NULL;
+}
+
+/* PoCL gives each group its own copy of a local variable only if its name starts with its kernel's
+ * and a dot. Otherwise all groups that run at once share one. */
+static void name_local_variables(kiln_unit *unit)
+{
+    KILN_EACH_GLOBAL (global, unit->module) {
+        LLVMValueRef kernel = using_function(global);
+        if (!kernel || LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != KILN_SPIRV_LOCAL)
+            continue;
+        g_autofree char *name = g_strconcat(kiln_ir_name(kernel), ".local", NULL);
+        LLVMSetValueName2(global, name, strlen(name));
+    }
+}
+
 static kiln_status validate(const kiln_unit *unit, spv_context context, kiln_bytes code)
 {
     spv_diagnostic diagnostic = NULL;
@@ -136,6 +163,7 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
     }
     KILN_TRY(kiln_spirv_check_remains(unit));
     apply_symbols(unit, binary);
+    name_local_variables(unit);
     return emit(unit, &binary->code);
 }
 
