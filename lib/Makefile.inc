@@ -28,7 +28,6 @@ lib_libkiln_la_SOURCES = \
 	lib/drivers.c lib/drivers.h \
 	lib/embedded.h \
 	lib/event.c lib/event.h \
-	lib/graph.c lib/graph.h \
 	lib/grid.c lib/grid.h \
 	lib/interop.c \
 	lib/kernel.c \
@@ -42,6 +41,7 @@ lib_libkiln_la_SOURCES = \
 	lib/program.c lib/program.h \
 	lib/queue.c lib/queue.h \
 	lib/running.c \
+	lib/schedule.c lib/schedule.h \
 	lib/select.c \
 	lib/settings.c lib/settings.h \
 	lib/single_source/launch.c \

@@ -72,7 +72,7 @@ kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context **co
     made->forks = forks;
     pthread_mutex_init(&made->discovery_lock, NULL);
     pthread_mutex_init(&made->memory_lock, NULL);
-    kiln_mutex_init_brief(&made->graph_lock);
+    kiln_mutex_init_brief(&made->schedule_lock);
     pthread_cond_init(&made->awaited_finished, NULL);
     *context = made;
     return KILN_OK;
@@ -94,7 +94,7 @@ void kiln_context_release(kiln_context *context)
     kiln_settings_clear(&context->settings);
     pthread_mutex_destroy(&context->discovery_lock);
     pthread_mutex_destroy(&context->memory_lock);
-    pthread_mutex_destroy(&context->graph_lock);
+    pthread_mutex_destroy(&context->schedule_lock);
     pthread_cond_destroy(&context->awaited_finished);
     free(context);
 }

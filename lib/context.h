@@ -28,8 +28,8 @@ struct kiln_context {
 
     _Atomic(kiln_module *) embedded[KILN_EMBEDDED_BUCKETS];
 
-    /* Guards the graph of every queue: dependencies cross queues, and each hold is brief. */
-    pthread_mutex_t graph_lock;
+    /* Guards the schedule of every queue: dependencies cross queues, and each hold is brief. */
+    pthread_mutex_t schedule_lock;
     pthread_cond_t awaited_finished;
 };
 

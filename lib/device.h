@@ -25,7 +25,7 @@ struct kiln_device {
     atomic_bool open;
     kiln_device *next;
 
-    LIST_HEAD(, kiln_queue) queues; /* under the graph's lock; empty for the CPU */
+    LIST_HEAD(, kiln_queue) queues; /* under the schedule's lock; empty for the CPU */
     sem_t transfer_turns;           /* each of the driver's transfers holds some pinned memory */
 };
 

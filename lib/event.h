@@ -1,4 +1,4 @@
-/* An event is a command's node in the dependency graph, and the handle that users get for it. */
+/* An event is a command's place in the schedule, and the handle that users get for it. */
 #ifndef KILN_LIB_EVENT_H
 #define KILN_LIB_EVENT_H
 
@@ -45,7 +45,7 @@ struct kiln_event {
     void *payload;       /* room for arguments, aligned to KILN_BLOCK_ALIGN */
     kiln_command command;
 
-    /* The graph's, under its lock. */
+    /* The schedule's, under its lock. */
     TAILQ_ENTRY(kiln_event) in_queue;
     uint64_t serial;
     size_t blockers;    /* what must happen before it may start */

@@ -1,5 +1,5 @@
 /* The calls that share a device with an application's own CUDA code. They exist in every build. */
-#include "lib/graph.h"
+#include "lib/schedule.h"
 
 static kiln_status check_device(const kiln_device *device, const char *function)
 {

@@ -1,8 +1,8 @@
 #include "lib/launch.h"
 
-#include "lib/graph.h"
 #include "lib/grid.h"
 #include "lib/module.h"
+#include "lib/schedule.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -164,5 +164,5 @@ kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *
     KILN_READ_DESC(options, desc);
     kiln_event *event = NULL;
     KILN_TRY(kiln_launch_build(queue, kernel, args, count, &options, &event));
-    return kiln_graph_submit(event, options.event);
+    return kiln_schedule_submit(event, options.event);
 }

@@ -1,8 +1,8 @@
 /* kiln_launch_begin and kiln_launch_end. Between them the host calls a kernel's stub, which builds
  * the command. It is submitted only at the end, so a launch that fails has run nothing. */
-#include "lib/graph.h"
 #include "lib/launch.h"
 #include "lib/log.h"
+#include "lib/schedule.h"
 
 enum { MAX_DEPTH = 32 };
 
@@ -86,5 +86,5 @@ kiln_status kiln_launch_end(void)
     if (!launch->event)
         return kiln_invalid("the launch called no kernel; mark the function KILN_KERNEL, and "
                             "compile its file with kiln-cc");
-    return kiln_graph_submit(launch->event, launch->desc.event);
+    return kiln_schedule_submit(launch->event, launch->desc.event);
 }

@@ -1,5 +1,5 @@
 /* Allocations, and the context's record of them. Each keeps its context alive until freed. */
-#include "lib/graph.h"
+#include "lib/schedule.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -123,7 +123,7 @@ static kiln_status submit_free(kiln_queue *queue, record *entry)
     event->call = run_free;
     event->call_is_brief = !kiln_device_has_streams(entry->allocation.device);
     event->cleans_up = true;
-    return kiln_graph_submit(event, NULL);
+    return kiln_schedule_submit(event, NULL);
 }
 
 kiln_status kiln_free(kiln_queue *queue, void *memory)

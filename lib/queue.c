@@ -1,4 +1,4 @@
-#include "lib/graph.h"
+#include "lib/schedule.h"
 
 #include <stdlib.h>
 
@@ -23,17 +23,17 @@ static kiln_status open_stream(kiln_queue *queue, void *const *native)
         kiln_tasks_release();
         return status;
     }
-    pthread_mutex_lock(&queue->context->graph_lock);
+    pthread_mutex_lock(&queue->context->schedule_lock);
     LIST_INSERT_HEAD(&device->queues, queue, in_device);
-    pthread_mutex_unlock(&queue->context->graph_lock);
+    pthread_mutex_unlock(&queue->context->schedule_lock);
     return KILN_OK;
 }
 
 static void close_stream(kiln_queue *queue)
 {
-    pthread_mutex_lock(&queue->context->graph_lock);
+    pthread_mutex_lock(&queue->context->schedule_lock);
     LIST_REMOVE(queue, in_device);
-    pthread_mutex_unlock(&queue->context->graph_lock);
+    pthread_mutex_unlock(&queue->context->schedule_lock);
     queue->device->driver->close_stream(queue->device, queue->stream);
 }
 
@@ -121,7 +121,7 @@ void kiln_queue_release(kiln_queue *queue)
     if (!queue || kiln_context_inherited(queue->context))
         return;
     /* Commands that were never reported would keep the queue for ever. */
-    kiln_graph_flush(queue);
+    kiln_schedule_flush(queue);
     kiln_queue_unref(queue);
 }
 
@@ -153,5 +153,5 @@ kiln_status kiln_host_task(kiln_queue *queue, kiln_status (*task)(void *data), v
     KILN_TRY(kiln_event_create(queue, options.after, sizeof(host_task), __func__, &event));
     *(host_task *)event->payload = (host_task){task, data};
     event->call = run_host_task;
-    return kiln_graph_submit(event, options.event);
+    return kiln_schedule_submit(event, options.event);
 }

@@ -12,7 +12,7 @@ struct kiln_queue {
     atomic_bool has_task_thread;
     atomic_bool shares_stream; /* the application puts work of its own on it */
 
-    /* Under the graph's lock. */
+    /* Under the schedule's lock. */
     _Alignas(KILN_CACHE_LINE) TAILQ_HEAD(kiln_event_list, kiln_event) unfinished; /* oldest first */
     LIST_ENTRY(kiln_queue) in_device;
     uint64_t submitted;

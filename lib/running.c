@@ -37,7 +37,7 @@ static kiln_running_text print(const suspects *found)
 kiln_running_text kiln_device_running_text(kiln_device *device)
 {
     suspects found = {0};
-    pthread_mutex_lock(&device->context->graph_lock);
+    pthread_mutex_lock(&device->context->schedule_lock);
     for (kiln_queue *queue = LIST_FIRST(&device->queues); queue;
          queue = LIST_NEXT(queue, in_device))
         for (kiln_event *event = TAILQ_FIRST(&queue->unfinished); event;
@@ -45,6 +45,6 @@ kiln_running_text kiln_device_running_text(kiln_device *device)
             if (event->kernel && event->blockers == 0 && !event->skipped)
                 suspect(&found, event->kernel);
     kiln_running_text running = print(&found);
-    pthread_mutex_unlock(&device->context->graph_lock);
+    pthread_mutex_unlock(&device->context->schedule_lock);
     return running;
 }

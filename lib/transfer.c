@@ -1,7 +1,7 @@
 /* Copies and fills. Each goes to the queue's device if it touches that device's memory, to the CPU
  * if it touches only what the host can, and otherwise through a queue of the device that can. */
-#include "lib/graph.h"
 #include "lib/move_kernels.h"
+#include "lib/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -148,7 +148,7 @@ static kiln_status route(kiln_event *event, relay sides, const kiln_submit_desc 
         event->device = device;
     }
     if (status == KILN_OK)
-        return kiln_graph_submit(event, options->event);
+        return kiln_schedule_submit(event, options->event);
     kiln_event_release(event);
     return status;
 }
@@ -158,7 +158,7 @@ static kiln_status submit_nothing(kiln_queue *queue, const kiln_submit_desc *opt
 {
     kiln_event *event = NULL;
     KILN_TRY(kiln_event_create(queue, options->after, 0, function, &event));
-    return kiln_graph_submit(event, options->event);
+    return kiln_schedule_submit(event, options->event);
 }
 
 kiln_status kiln_copy(kiln_queue *queue, void *to, const void *from, size_t bytes,

@@ -1,6 +1,6 @@
 /* A waiting thread first lends itself to the CPU device, and sleeps once it is of no use there. */
 #include "lib/cpu/cpu.h"
-#include "lib/graph.h"
+#include "lib/schedule.h"
 #include "lib/thread.h"
 
 #include <sched.h>
@@ -46,18 +46,18 @@ static void await(kiln_event *event, const awaited_range *range)
 
     if (cpu)
         kiln_cpu_note_sleeper(cpu, true);
-    pthread_mutex_lock(&context->graph_lock);
+    pthread_mutex_lock(&context->schedule_lock);
     event->awaited = true;
     while (!atomic_load(&event->finished))
-        pthread_cond_wait(&context->awaited_finished, &context->graph_lock);
-    pthread_mutex_unlock(&context->graph_lock);
+        pthread_cond_wait(&context->awaited_finished, &context->schedule_lock);
+    pthread_mutex_unlock(&context->schedule_lock);
     if (cpu)
         kiln_cpu_note_sleeper(cpu, false);
 }
 
 static kiln_status refuse_self_wait(const awaited_range *range, const char *function)
 {
-    const kiln_event *task = kiln_graph_current();
+    const kiln_event *task = kiln_schedule_current();
     if (task && in_range(task, range))
         return kiln_invalid("%s: a host task is waiting for its own end, which would never come",
                             function);
@@ -79,9 +79,9 @@ kiln_status kiln_queue_wait(kiln_queue *queue)
 {
     KILN_TRY(kiln_queue_check(queue, __func__));
     KILN_TRY(refuse_self_wait(&(awaited_range){queue, 0, UINT64_MAX}, __func__));
-    pthread_mutex_t *lock = &queue->context->graph_lock;
+    pthread_mutex_t *lock = &queue->context->schedule_lock;
 
-    KILN_TRY(kiln_graph_lock_flushed(queue));
+    KILN_TRY(kiln_schedule_lock_flushed(queue));
     awaited_range range = {queue, 0, queue->submitted};
     /* The newest usually ends last. Out of order, any stragglers are then at the front. */
     for (kiln_event *event = TAILQ_LAST(&queue->unfinished, kiln_event_list);
@@ -105,16 +105,16 @@ kiln_status kiln_queue_await_handover(kiln_queue *queue, const char *function)
 {
     KILN_TRY(refuse_self_wait(&(awaited_range){queue, 0, UINT64_MAX}, function));
     kiln_context *context = queue->context;
-    pthread_mutex_lock(&context->graph_lock);
+    pthread_mutex_lock(&context->schedule_lock);
     kiln_event *last = TAILQ_LAST(&queue->unfinished, kiln_event_list);
     kiln_event_retain(last);
     while (last && !last->handed && !atomic_load(&last->finished)) {
         last->awaited = true;
-        pthread_cond_wait(&context->awaited_finished, &context->graph_lock);
+        pthread_cond_wait(&context->awaited_finished, &context->schedule_lock);
     }
     bool clean = queue->failure.status == KILN_OK;
     kiln_status status = kiln_outcome_report(last && clean ? &last->outcome : &queue->failure);
-    pthread_mutex_unlock(&context->graph_lock);
+    pthread_mutex_unlock(&context->schedule_lock);
     kiln_event_release(last);
     return status;
 }

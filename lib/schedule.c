@@ -3,10 +3,10 @@
  * device orders by itself (an early edge) stops blocking as soon as the device has been handed it,
  * which is what keeps a GPU's stream full.
  *
- * Counting happens under the context's graph lock, and collects what it sets off in a progress
+ * Counting happens under the context's schedule lock, and collects what it sets off in a progress
  * record. That is acted on after unlocking, so no driver or user code runs under the lock, and a
  * chain of any length needs no recursion. */
-#include "lib/graph.h"
+#include "lib/schedule.h"
 
 /* Bounds the commands that a stream can have finished without our knowing. */
 enum { WATCH_INTERVAL = 256 };
@@ -19,7 +19,7 @@ typedef struct {
 
 static _Thread_local const kiln_event *current;
 
-const kiln_event *kiln_graph_current(void)
+const kiln_event *kiln_schedule_current(void)
 {
     return current;
 }
@@ -145,7 +145,7 @@ static void join_queue(kiln_event *event)
 
 static void complete(kiln_event *event, kiln_outcome outcome, progress *p)
 {
-    pthread_mutex_lock(&p->context->graph_lock);
+    pthread_mutex_lock(&p->context->schedule_lock);
     take_outcome(event, &outcome);
     kiln_event *before = kiln_event_is_streamed(event) ? event : NULL;
     while (before && (before = TAILQ_PREV(before, kiln_event_list, in_queue)) &&
@@ -158,7 +158,7 @@ static void complete(kiln_event *event, kiln_outcome outcome, progress *p)
             break;
     }
     count_down(event, p);
-    pthread_mutex_unlock(&p->context->graph_lock);
+    pthread_mutex_unlock(&p->context->schedule_lock);
 }
 
 /* A command that cannot run still goes to its stream, as a marker: the report of that tells us
@@ -181,7 +181,7 @@ static void hand_to_stream(kiln_event *event, kiln_outcome outcome, progress *p)
     for (size_t i = 0; i < after_count; i++)
         kiln_event_release(KILN_CONTAINER(command->after[i], kiln_event, command));
 
-    pthread_mutex_lock(&p->context->graph_lock);
+    pthread_mutex_lock(&p->context->schedule_lock);
     take_outcome(event, &outcome);
     event->handed = true;
     p->wake |= event->awaited;
@@ -192,7 +192,7 @@ static void hand_to_stream(kiln_event *event, kiln_outcome outcome, progress *p)
             unblock(edge->to, p);
         }
     count_down(event, p);
-    pthread_mutex_unlock(&p->context->graph_lock);
+    pthread_mutex_unlock(&p->context->schedule_lock);
     if (lost)
         complete(event, (kiln_outcome){0}, p);
 }
@@ -286,7 +286,7 @@ void kiln_command_done(kiln_command *command, kiln_status status)
 /* ---- Submission */
 
 /* Called with the lock held, which it gives up. */
-static void enter_graph(kiln_event *event)
+static void enter_schedule(kiln_event *event)
 {
     kiln_queue *queue = event->queue;
     progress p = {.context = queue->context};
@@ -303,7 +303,7 @@ static void enter_graph(kiln_event *event)
         event->unreported = !command->watched;
     }
     unblock(event, &p);
-    pthread_mutex_unlock(&p.context->graph_lock);
+    pthread_mutex_unlock(&p.context->schedule_lock);
     carry_out(&p);
 }
 
@@ -311,14 +311,14 @@ static kiln_status lock_marked(kiln_queue *queue, bool must_mark)
 {
     kiln_event *marker = NULL;
     for (;;) {
-        pthread_mutex_lock(&queue->context->graph_lock);
+        pthread_mutex_lock(&queue->context->schedule_lock);
         kiln_event *last = TAILQ_LAST(&queue->unfinished, kiln_event_list);
         if (marker) {
-            enter_graph(marker);
+            enter_schedule(marker);
             marker = NULL;
             must_mark = false;
         } else if (must_mark || (last && last->unreported)) {
-            pthread_mutex_unlock(&queue->context->graph_lock);
+            pthread_mutex_unlock(&queue->context->schedule_lock);
             KILN_TRY(kiln_event_create(queue, (kiln_events){0}, 0, __func__, &marker));
             marker->device = queue->device;
             marker->command.watched = true;
@@ -328,27 +328,27 @@ static kiln_status lock_marked(kiln_queue *queue, bool must_mark)
     }
 }
 
-kiln_status kiln_graph_lock_flushed(kiln_queue *queue)
+kiln_status kiln_schedule_lock_flushed(kiln_queue *queue)
 {
     return lock_marked(queue, atomic_load(&queue->shares_stream));
 }
 
-void kiln_graph_flush(kiln_queue *queue)
+void kiln_schedule_flush(kiln_queue *queue)
 {
     if (lock_marked(queue, false) == KILN_OK)
-        pthread_mutex_unlock(&queue->context->graph_lock);
+        pthread_mutex_unlock(&queue->context->schedule_lock);
 }
 
-kiln_status kiln_graph_submit(kiln_event *event, kiln_event **handle)
+kiln_status kiln_schedule_submit(kiln_event *event, kiln_event **handle)
 {
     kiln_queue *queue = event->queue;
     kiln_status status = KILN_OK;
     if (event->call && !event->call_is_brief)
         status = kiln_queue_reserve_task_thread(queue);
     if (status == KILN_OK && kiln_event_is_streamed(event))
-        pthread_mutex_lock(&queue->context->graph_lock);
+        pthread_mutex_lock(&queue->context->schedule_lock);
     else if (status == KILN_OK)
-        status = kiln_graph_lock_flushed(queue);
+        status = kiln_schedule_lock_flushed(queue);
     if (status != KILN_OK) {
         kiln_event_release(event);
         return status;
@@ -358,6 +358,6 @@ kiln_status kiln_graph_submit(kiln_event *event, kiln_event **handle)
         kiln_event_retain(event);
         *handle = event;
     }
-    enter_graph(event);
+    enter_schedule(event);
     return KILN_OK;
 }
