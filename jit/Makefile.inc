@@ -13,6 +13,7 @@ jit_libjit_a_SOURCES = \
 	jit/ir/ir.c jit/ir/ir.h \
 	jit/ir/kernel.c jit/ir/kernel.h \
 	jit/ir/math.h \
+	jit/ir/reductions.c jit/ir/reductions.h \
 	jit/ir/shim.cpp jit/ir/shim.h \
 	jit/ir/spaces.cpp jit/ir/spaces.h \
 	jit/target/emit.c jit/target/emit.h \

@@ -17,6 +17,7 @@ static kiln_status normalise(kiln_unit *unit, kiln_bytes code, kiln_language lan
     KILN_TRY(kiln_dialect_lower_builtins(unit));
     KILN_TRY(kiln_dialect_lower_libm(unit));
     kiln_dialect_strip_host(unit);
+    KILN_TRY(kiln_dialect_declare_reductions(unit));
     kiln_dialect_shape_kernels(unit, language == KILN_LANGUAGE_C);
     kiln_dialect_protect_barriers(unit);
     KILN_TRY(kiln_unit_run(unit, "function(scalarize-masked-mem-intrin,sroa),globaldce"));

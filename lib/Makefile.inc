@@ -8,6 +8,7 @@ pkginclude_HEADERS = \
 	include/kiln/launch.h \
 	include/kiln/memory.h \
 	include/kiln/module.h \
+	include/kiln/reduce.h \
 	include/kiln/queue.h
 
 lib_LTLIBRARIES += lib/libkiln.la

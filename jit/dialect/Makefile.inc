@@ -10,6 +10,7 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/libm.c jit/dialect/libm.h \
 	jit/dialect/parameters.c \
 	jit/dialect/read.c \
+	jit/dialect/reductions.c \
 	jit/dialect/resolve.c \
 	jit/dialect/rules.c jit/dialect/rules.h \
 	jit/dialect/strict_math.c \

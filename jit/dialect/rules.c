@@ -4,6 +4,7 @@
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/kernel.h"
+#include "jit/ir/reductions.h"
 
 #include <llvm-c/Target.h>
 #include <string.h>
@@ -42,6 +43,8 @@ static char *check_undefined(LLVMValueRef function)
     if (g_str_has_prefix(name, "llvm."))
         return check_intrinsic(name);
     if (kiln_builtin_named(name) || g_str_has_prefix(name, KILN_MATH_PREFIX))
+        return NULL;
+    if (kiln_is_reduction(function, NULL))
         return NULL;
     kiln_cl_signature signature;
     if (kiln_cl_demangle(name, &signature))

@@ -4,4 +4,5 @@ jit_libjit_a_SOURCES += \
 	jit/passes/inline.c \
 	jit/passes/passes.h \
 	jit/passes/powers.c \
+	jit/passes/reductions.c \
 	jit/passes/queries.c

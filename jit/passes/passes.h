@@ -8,6 +8,7 @@
 kiln_status kiln_pass_inline(kiln_unit *unit);
 void kiln_pass_expand_powers(kiln_unit *unit);
 void kiln_pass_settle_contraction(kiln_unit *unit, bool fuse);
+void kiln_pass_make_reductions_atomic(kiln_unit *unit);
 void kiln_pass_specialise_queries(kiln_unit *unit);
 
 #endif

@@ -17,6 +17,7 @@ lib_kiln_kiln_cc_plugin_so_LDADD = $(LLVM_LIBS) $(GLIB_LIBS) $(XXHASH_LIBS)
 lib_kiln_kiln_cc_plugin_so_SOURCES = \
 	jit/ir/builtins.c \
 	jit/ir/ir.c \
+	jit/ir/reductions.c \
 	tools/cc/plugin/annotations.c \
 	tools/cc/plugin/device.c \
 	tools/cc/plugin/embed.c \

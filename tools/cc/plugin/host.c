@@ -1,6 +1,7 @@
 /* What the host's half of a file needs besides its stubs. */
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
+#include "jit/ir/reductions.h"
 #include "tools/cc/plugin/plugin.h"
 #include "tools/cc/plugin/shim.h"
 
@@ -42,6 +43,19 @@ static void define_atomic(LLVMBuilderRef builder, LLVMModuleRef module, const ch
                                                  LLVMAtomicOrderingMonotonic, false));
 }
 
+static void define_reductions(LLVMBuilderRef builder, LLVMModuleRef module)
+{
+    KILN_EACH_FUNCTION (function, module) {
+        kiln_reduction reduction;
+        if (!kiln_is_reduction(function, &reduction) || LLVMCountParams(function) != 2)
+            continue;
+        begin_definition(builder, module, kiln_ir_name(function));
+        LLVMBuildAtomicRMW(builder, reduction.operation, LLVMGetParam(function, 0),
+                           LLVMGetParam(function, 1), LLVMAtomicOrderingMonotonic, false);
+        LLVMBuildRetVoid(builder);
+    }
+}
+
 /* libkiln has no built-ins, so that a kernel built without the plugin fails to link. To a helper
  * that both sides call, the host is a range of one work-item. */
 void kiln_define_host_builtins(LLVMModuleRef module)
@@ -55,6 +69,7 @@ void kiln_define_host_builtins(LLVMModuleRef module)
     define_atomic(builder, module, "kiln_atomic_add_i64", LLVMAtomicRMWBinOpAdd);
     define_atomic(builder, module, "kiln_atomic_add_f32", LLVMAtomicRMWBinOpFAdd);
     define_atomic(builder, module, "kiln_atomic_add_f64", LLVMAtomicRMWBinOpFAdd);
+    define_reductions(builder, module);
     LLVMDisposeBuilder(builder);
 }
 
