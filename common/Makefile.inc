@@ -10,6 +10,7 @@ common_libcommon_la_SOURCES = \
 	common/kernel_info.h \
 	common/paths.c common/paths.h \
 	common/protocol.c common/protocol.h \
+	common/report.h \
 	common/text.c common/text.h \
 	common/wire.c common/wire.h
 

@@ -8,6 +8,7 @@ static void clear_kernel(kiln_kernel_info *kernel)
         free(kernel->params[i].name);
     free(kernel->params);
     free(kernel->name);
+    free(kernel->texts.data);
 }
 
 void kiln_prepared_clear(kiln_prepared *prepared)

@@ -10,9 +10,17 @@
 /* ---- Prepare: IR or source in any dialect becomes checked IR in normal form (docs/ir.md). */
 
 typedef struct {
+    const char *name;
+    kiln_bytes ir;
+} kiln_part;
+
+typedef struct {
     const char *name; /* for messages */
     kiln_language language;
     kiln_bytes code;
+    const kiln_part *parts; /* to link, in place of code */
+    uint32_t part_count;
+    bool partial;               /* the result is only a part to link, with no kernels described */
     const char *const *options; /* clang's, one argument each */
     uint32_t option_count;
     const char *directory; /* where relative paths in the options and the source start */

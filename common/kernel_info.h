@@ -2,6 +2,8 @@
 #ifndef KILN_COMMON_KERNEL_INFO_H
 #define KILN_COMMON_KERNEL_INFO_H
 
+#include "common/bytes.h"
+
 #include <stdint.h>
 
 typedef enum {
@@ -26,6 +28,9 @@ enum {
     KILN_USES_BARRIER = 1 << 1,
     KILN_USES_LOCAL = 1 << 2,
     KILN_USES_DOUBLE = 1 << 3,
+    KILN_USES_PRINT = 1 << 8,
+    KILN_USES_ASSERT = 1 << 9,
+    KILN_USES_REPORT = KILN_USES_PRINT | KILN_USES_ASSERT, /* see report.h */
 };
 
 /* True of a kernel on every target. */
@@ -37,6 +42,7 @@ typedef struct {
     uint32_t uses;
     uint32_t required_local[3]; /* reqd_work_group_size, or zeros */
     uint64_t local_bytes;       /* static local memory */
+    kiln_bytes texts;           /* for its reports: strings, each with its NUL */
 } kiln_kernel_info;
 
 /* True of a kernel as compiled for one architecture and variant. */

@@ -17,12 +17,26 @@ static void wire_strings(kiln_wire *wire, char ***strings, uint32_t *count)
         kiln_wire_string(wire, &(*strings)[i]);
 }
 
+static void wire_parts(kiln_wire *wire, kiln_prepare_job *job)
+{
+    kiln_part *parts = (kiln_part *)job->parts;
+    KILN_WIRE_ARRAY(wire, parts, job->part_count);
+    for (uint32_t i = 0; i < job->part_count; i++) {
+        kiln_wire_string(wire, (char **)&parts[i].name);
+        kiln_wire_bytes(wire, &parts[i].ir);
+    }
+    if (wire->reading)
+        job->parts = parts;
+}
+
 static void wire_prepare_job(kiln_wire *wire, kiln_prepare_job *job)
 {
     char **options = (char **)job->options;
     kiln_wire_string(wire, (char **)&job->name);
     KILN_WIRE_PLAIN(wire, job->language);
     kiln_wire_bytes(wire, &job->code);
+    wire_parts(wire, job);
+    KILN_WIRE_PLAIN(wire, job->partial);
     wire_strings(wire, &options, &job->option_count);
     kiln_wire_optional_string(wire, (char **)&job->directory);
     kiln_wire_optional_string(wire, (char **)&job->dump_dir);
@@ -67,6 +81,7 @@ static void wire_kernel(kiln_wire *wire, kiln_kernel_info *kernel)
     KILN_WIRE_PLAIN(wire, kernel->uses);
     KILN_WIRE_PLAIN(wire, kernel->required_local);
     KILN_WIRE_PLAIN(wire, kernel->local_bytes);
+    kiln_wire_bytes(wire, &kernel->texts);
 }
 
 static void wire_prepared(kiln_wire *wire, kiln_prepared *prepared)
@@ -119,6 +134,11 @@ void kiln_job_clear(kiln_job *job)
     for (uint32_t i = 0; i < job->prepare.option_count; i++)
         free((void *)job->prepare.options[i]);
     free((void *)job->prepare.options);
+    for (uint32_t i = 0; i < job->prepare.part_count; i++) {
+        free((void *)job->prepare.parts[i].name);
+        free(job->prepare.parts[i].ir.data);
+    }
+    free((void *)job->prepare.parts);
     free((void *)job->prepare.name);
     free(job->prepare.code.data);
     free((void *)job->prepare.directory);

@@ -3,7 +3,8 @@ JIT_LIBS = jit/libjit.a common/libcommon.la arch/libarch.la \
 	-llldELF -llldCommon $(LLVM_LIBS) -lz -lzstd $(SPIRV_TOOLS_LIBS) $(GLIB_LIBS)
 
 noinst_LIBRARIES += jit/libjit.a
-jit_libjit_a_CPPFLAGS = $(JIT_CPPFLAGS)
+# kiln-cc's plugin links it too.
+jit_libjit_a_CPPFLAGS = $(JIT_CPPFLAGS) -fPIC -fvisibility=hidden
 jit_libjit_a_SHORTNAME = j
 jit_libjit_a_SOURCES = \
 	jit/jit.h \

@@ -5,32 +5,13 @@
 
 #include <llvm-c/BitWriter.h>
 
-static kiln_status normalise(kiln_unit *unit, kiln_bytes code, kiln_language language)
-{
-    kiln_dialect dialect;
-    KILN_TRY(kiln_dialect_read(unit, code, &dialect));
-    KILN_TRY(kiln_dialect_find_kernels(unit, dialect));
-    kiln_dialect_wrap_declarations(unit);
-    kiln_dialect_relax_math(unit);
-    if (dialect == KILN_DIALECT_OPENCL)
-        KILN_TRY(kiln_dialect_lower_opencl(unit));
-    KILN_TRY(kiln_dialect_lower_builtins(unit));
-    KILN_TRY(kiln_dialect_lower_libm(unit));
-    kiln_dialect_strip_host(unit);
-    KILN_TRY(kiln_dialect_declare_reductions(unit));
-    kiln_dialect_shape_kernels(unit, language == KILN_LANGUAGE_C);
-    kiln_dialect_protect_barriers(unit);
-    KILN_TRY(kiln_unit_run(unit, "function(scalarize-masked-mem-intrin,sroa),globaldce"));
-    KILN_TRY(kiln_dialect_resolve(unit));
-    KILN_TRY(kiln_dialect_validate(unit));
-    return kiln_unit_checkpoint(unit, "prepared");
-}
-
 static kiln_status prepare_ir(const kiln_prepare_job *job, kiln_bytes code, kiln_prepared *prepared)
 {
     g_auto(kiln_unit) unit;
     kiln_unit_init(&unit, job->name, job->dump_dir);
-    KILN_TRY(normalise(&unit, code, job->language));
+    kiln_dialect dialect;
+    KILN_TRY(kiln_dialect_read(&unit, code, &dialect));
+    KILN_TRY(kiln_dialect_normalise(&unit, dialect, job->language == KILN_LANGUAGE_C));
     kiln_dialect_describe(&unit, prepared);
     prepared->bitcode = kiln_ir_take_buffer(LLVMWriteBitcodeToMemoryBuffer(unit.module));
     return KILN_OK;

@@ -18,6 +18,10 @@ typedef struct {
     LLVMBuilderRef builder;
     GString *errors; /* what LLVM has reported through its diagnostic handler */
 
+    /* For kiln-cc, which prepares a module only to see whether it is refused. */
+    bool incomplete;         /* other files may yet settle its function pointers and array sizes */
+    LLVMMetadataRef culprit; /* the location of what was refused, if it has one */
+
     /* Set for a compile job only. */
     kiln_arch arch;
     kiln_variant variant;

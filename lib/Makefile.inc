@@ -9,6 +9,7 @@ pkginclude_HEADERS = \
 	include/kiln/memory.h \
 	include/kiln/module.h \
 	include/kiln/reduce.h \
+	include/kiln/target.h \
 	include/kiln/queue.h
 
 lib_LTLIBRARIES += lib/libkiln.la

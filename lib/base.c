@@ -14,7 +14,7 @@
 ENDS_WITH(kiln_compile_desc, reserved);
 ENDS_WITH(kiln_context_desc, subgroup_size);
 ENDS_WITH(kiln_launch_desc, event);
-ENDS_WITH(kiln_module_desc, options);
+ENDS_WITH(kiln_module_desc, reserved_too);
 ENDS_WITH(kiln_queue_desc, reserved);
 ENDS_WITH(kiln_submit_desc, event);
 

@@ -27,6 +27,8 @@ struct kiln_device {
 
     LIST_HEAD(, kiln_queue) queues; /* under the schedule's lock; empty for the CPU */
     sem_t transfer_turns;           /* each of the driver's transfers holds some pinned memory */
+
+    _Atomic(struct kiln_reports *) reports; /* once a kernel that prints or asserts has run */
 };
 
 /* What one driver found. Fixed once done. */

@@ -43,6 +43,7 @@ struct kiln_event {
     bool chose_local;    /* the user left the local size to Kiln */
     kiln_kernel *kernel; /* a reference, dropped when the command finishes */
     void *payload;       /* room for arguments, aligned to KILN_BLOCK_ALIGN */
+    void *report;        /* while a kernel that prints or asserts is with its device */
     kiln_command command;
 
     /* The schedule's, under its lock. */

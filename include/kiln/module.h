@@ -32,12 +32,20 @@ typedef struct {
     /* For source: clang's options, one to a string and never quoted, as in
      * KILN_STRINGS("-DN=4", "-I", "my headers"). Paths start from the working directory. */
     kiln_strings options;
+    /* It is only for kiln_module_link, so it may lack kernels, and functions that it calls. */
+    bool partial;
+    char reserved_too[7];
 } kiln_module_desc;
 
 /* Checks and copies the code. Text may begin with a byte-order mark and end with a NUL.
  * Each kernel is compiled for a device when it is first launched there. */
 kiln_status kiln_module_register(kiln_context *context, const void *code, size_t bytes,
                                  const kiln_module_desc *desc, kiln_module **module);
+
+/* Joins partial modules of one context, in any languages, into a new module. Each may call the
+ * functions that the others do not make static. Of desc, only name and partial count. */
+kiln_status kiln_module_link(kiln_module *const *modules, size_t count,
+                             const kiln_module_desc *desc, kiln_module **module);
 
 kiln_status kiln_module_kernel(kiln_module *module, const char *name, kiln_kernel **kernel);
 

@@ -8,6 +8,7 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/host.c \
 	jit/dialect/kernels.c \
 	jit/dialect/libm.c jit/dialect/libm.h \
+	jit/dialect/normalise.c \
 	jit/dialect/parameters.c \
 	jit/dialect/read.c \
 	jit/dialect/reductions.c \

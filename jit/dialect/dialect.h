@@ -14,6 +14,9 @@ kiln_status kiln_dialect_run_clang(const kiln_prepare_job *job, bool line_tables
 /* Sets unit->module to verified IR under the host's triple and layout. */
 kiln_status kiln_dialect_read(kiln_unit *unit, kiln_bytes code, kiln_dialect *dialect);
 
+/* Runs all that follow, but for describe. */
+kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool from_c);
+
 kiln_status kiln_dialect_find_kernels(kiln_unit *unit, kiln_dialect dialect);
 /* A pointer to a function such as sinf comes to point at a definition that calls it. */
 void kiln_dialect_wrap_declarations(kiln_unit *unit);

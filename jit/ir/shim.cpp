@@ -3,8 +3,10 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -139,4 +141,18 @@ void kiln_ir_order_blocks(LLVMValueRef function)
     auto *body = unwrap<Function>(function);
     for (BasicBlock *block : ReversePostOrderTraversal<Function *>(body))
         block->moveAfter(&body->back());
+}
+
+char *kiln_ir_constant_string(LLVMValueRef pointer)
+{
+    StringRef text;
+    if (!getConstantStringInfo(unwrap(pointer), text))
+        return nullptr;
+    return LLVMCreateMessage(text.str().c_str());
+}
+
+char *kiln_ir_function_at(LLVMMetadataRef location)
+{
+    const DISubprogram *function = unwrap<DILocation>(location)->getScope()->getSubprogram();
+    return LLVMCreateMessage(function->getName().str().c_str());
 }

@@ -43,6 +43,12 @@ LLVMValueRef kiln_ir_read_constant(LLVMModuleRef module, LLVMValueRef constant, 
 /* Puts the blocks, which must all be reachable, in reverse post-order. */
 void kiln_ir_order_blocks(LLVMValueRef function);
 
+/* The constant string that a pointer leads to, for LLVMDisposeMessage; or NULL. */
+char *kiln_ir_constant_string(LLVMValueRef pointer);
+
+/* The name in the source of the function that holds a debug location, for LLVMDisposeMessage. */
+char *kiln_ir_function_at(LLVMMetadataRef location);
+
 LLVM_C_EXTERN_C_END
 
 #endif

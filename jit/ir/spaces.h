@@ -1,4 +1,4 @@
-/* Moves pointers between address spaces, which LLVM-C cannot do as it cannot change a type. */
+/* Moves pointers between address spaces, which LLVM-C cannot do: it cannot change a type. */
 #ifndef KILN_JIT_IR_SPACES_H
 #define KILN_JIT_IR_SPACES_H
 

@@ -1,0 +1,22 @@
+/* The stages from any dialect to checked normal form. kiln-cc's plugin runs them too, to refuse at
+ * build time just what the JIT would. */
+#include "jit/dialect/dialect.h"
+
+kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool from_c)
+{
+    KILN_TRY(kiln_dialect_find_kernels(unit, dialect));
+    kiln_dialect_wrap_declarations(unit);
+    kiln_dialect_relax_math(unit);
+    if (dialect == KILN_DIALECT_OPENCL)
+        KILN_TRY(kiln_dialect_lower_opencl(unit));
+    KILN_TRY(kiln_dialect_lower_builtins(unit));
+    KILN_TRY(kiln_dialect_lower_libm(unit));
+    kiln_dialect_strip_host(unit);
+    KILN_TRY(kiln_dialect_declare_reductions(unit));
+    kiln_dialect_shape_kernels(unit, from_c);
+    kiln_dialect_protect_barriers(unit);
+    KILN_TRY(kiln_unit_run(unit, "function(scalarize-masked-mem-intrin,sroa),globaldce"));
+    KILN_TRY(kiln_dialect_resolve(unit));
+    KILN_TRY(kiln_dialect_validate(unit));
+    return kiln_unit_checkpoint(unit, "prepared");
+}
