@@ -9,7 +9,9 @@ bench_harness_libharness_a_SOURCES = \
 	bench/harness/on_kiln.c \
 	bench/harness/on_opencl.c \
 	bench/harness/problem.c bench/harness/problem.h \
-	bench/harness/reference.c \
+	bench/harness/reference/fields.c \
+	bench/harness/reference/reference.c bench/harness/reference/reference.h \
+	bench/harness/reference/workload.c \
 	bench/harness/trial.c bench/harness/trial.h
 
 check_PROGRAMS += bench/kiln-bench
@@ -23,7 +25,7 @@ bench_kiln_bench_SOURCES = \
 	bench/compare/main.c \
 	bench/compare/table.c bench/compare/table.h
 
-EXTRA_DIST += bench/workload
+EXTRA_DIST += bench/fields bench/workload
 
 include bench/compile/Makefile.inc
 include bench/start/Makefile.inc

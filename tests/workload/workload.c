@@ -23,10 +23,8 @@ static GPtrArray *read_workload(const char *manifest)
     return problems;
 }
 
-START_TEST(every_kernel_matches_its_reference)
+static void check_problems(const GPtrArray *problems, const char *device)
 {
-    const char *device = test_use_device(_i);
-    g_autoptr(GPtrArray) problems = read_workload("small.txt");
     g_autoptr(GString) wrong = g_string_new("");
     for (unsigned i = 0; i < problems->len; i++) {
         problem *p = problems->pdata[i];
@@ -39,6 +37,23 @@ START_TEST(every_kernel_matches_its_reference)
             g_string_append_printf(wrong, "\n%s: error %g, over %g", p->name, error, p->tolerance);
     }
     ck_assert_msg(wrong->len == 0, "wrong on %s:%s", device, wrong->str);
+}
+
+START_TEST(every_kernel_matches_its_reference)
+{
+    const char *device = test_use_device(_i);
+    g_autoptr(GPtrArray) problems = read_workload("small.txt");
+    check_problems(problems, device);
+}
+END_TEST
+
+/* These are here for the CPU's optimisations. */
+START_TEST(kernels_of_other_fields_match_their_references)
+{
+    const char *device = test_use_device(0);
+    g_autoptr(GPtrArray) problems = manifest_read(test_source_path("bench/fields/small.txt"));
+    ck_assert_uint_ge(problems->len, 12);
+    check_problems(problems, device);
 }
 END_TEST
 
@@ -100,6 +115,7 @@ END_TEST
 TEST_SUITE(workload)
 {
     tcase_add_loop_test(tests, every_kernel_matches_its_reference, 0, test_device_count());
+    tcase_add_test(tests, kernels_of_other_fields_match_their_references);
     tcase_add_test(tests, output_that_is_untouched_or_not_a_number_fails);
     tcase_add_test(tests, fills_give_the_published_numbers);
     tcase_add_test(tests, benchmark_fails_on_a_wrong_result);

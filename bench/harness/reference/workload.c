@@ -1,37 +1,7 @@
-/* What each kernel of the workload should compute, in plain host C. These follow the mathematics
- * and not the kernels' steps, and work in double wherever rounding is not part of the definition.
- */
-#include "bench/harness/problem.h"
+/* The references for bench/workload. */
+#include "bench/harness/reference/reference.h"
 
 #include <math.h>
-
-static const argument *named(const problem *p, const char *name)
-{
-    for (size_t i = 0; i < p->argument_count; i++)
-        if (g_str_equal(p->arguments[i].name, name))
-            return &p->arguments[i];
-    bench_fail("the reference for %s needs an argument '%s'", p->name, name);
-}
-
-static const void *input(const problem *p, const char *name)
-{
-    return named(p, name)->initial;
-}
-
-static double *output(const problem *p, const char *name)
-{
-    return named(p, name)->expected;
-}
-
-static double real(const problem *p, const char *name)
-{
-    return element_load(named(p, name)->type, input(p, name), 0);
-}
-
-static size_t whole(const problem *p, const char *name)
-{
-    return (size_t)real(p, name);
-}
 
 static void triad(const problem *p)
 {
@@ -305,24 +275,22 @@ static void montecarlo(const problem *p)
     }
 }
 
-void reference_compute(const problem *p)
-{
-    static const struct {
-        const char *kernel;
-        void (*compute)(const problem *p);
-    } references[] = {
-        {"triad", triad},           {"dot_product", dot_product}, {"stencil3d", stencil3d},
-        {"conv2d", conv2d},         {"sgemm_naive", sgemm},       {"sgemm_tiled", sgemm},
-        {"nbody", nbody},           {"mandelbrot", mandelbrot},   {"blackscholes", blackscholes},
-        {"spmv_csr", spmv_csr},     {"histogram", histogram},     {"scan", scan},
-        {"transpose", transpose},   {"fem_q1", fem_q1},           {"euler_hll", euler_hll},
-        {"montecarlo", montecarlo},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(references); i++) {
-        if (g_str_equal(references[i].kernel, p->name)) {
-            references[i].compute(p);
-            return;
-        }
-    }
-    bench_fail("there is no reference for %s: add one to %s", p->name, __FILE__);
-}
+const reference workload_references[] = {
+    {"triad", triad},
+    {"dot_product", dot_product},
+    {"stencil3d", stencil3d},
+    {"conv2d", conv2d},
+    {"sgemm_naive", sgemm},
+    {"sgemm_tiled", sgemm},
+    {"nbody", nbody},
+    {"mandelbrot", mandelbrot},
+    {"blackscholes", blackscholes},
+    {"spmv_csr", spmv_csr},
+    {"histogram", histogram},
+    {"scan", scan},
+    {"transpose", transpose},
+    {"fem_q1", fem_q1},
+    {"euler_hll", euler_hll},
+    {"montecarlo", montecarlo},
+    {NULL, NULL},
+};
