@@ -28,4 +28,21 @@ static inline uint64_t kiln_cpu_private_bytes(const kiln_entry *entry, bool barr
     return entry->private_bytes * (barriers ? per_row * local_size[1] * local_size[2] : 1);
 }
 
+/* The addresses of a rehearsal's device memory have their upper bits set. That puts them in the
+ * operating system's half, where any access gives SIGSEGV. Kernels and copies clear those bits. */
+#define KILN_CPU_ADDRESS_MASK ((UINT64_C(1) << 47) - 1)
+
+/* NOLINTBEGIN(performance-no-int-to-ptr) */
+static inline void *kiln_cpu_hide(const void *address)
+{
+    return (void *)((uintptr_t)address | ~KILN_CPU_ADDRESS_MASK);
+}
+
+/* Leaves an ordinary address as it is. */
+static inline void *kiln_cpu_reveal(const void *address)
+{
+    return (void *)((uintptr_t)address & KILN_CPU_ADDRESS_MASK);
+}
+/* NOLINTEND(performance-no-int-to-ptr) */
+
 #endif

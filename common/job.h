@@ -44,10 +44,16 @@ enum {
     KILN_VARIANT_EXACT_GROUPS = 1 << 3, /* GPU: the local size divides the range */
     KILN_VARIANT_PADDED_RANGE = 1 << 8, /* SPIR-V: the true global sizes follow the arguments */
     KILN_VARIANT_SPIRV_1_0 = 1 << 9,    /* for a device that does not take 1.4 */
+    KILN_VARIANT_STEPPED = 1 << 13,     /* CPU: for a debugger, even if built with -O2 */
+    KILN_VARIANT_EXPLANATION = 1 << 14, /* what the compiler did, as text, in place of code */
+    KILN_VARIANT_CHECK = 1 << 15,       /* CPU: for the checking device */
     /* These only allow faster code. The others change what is compiled, or how it is called. */
     KILN_VARIANT_PROMISES =
         KILN_VARIANT_SMALL_RANGE | KILN_VARIANT_ONE_GRID | KILN_VARIANT_EXACT_GROUPS,
 };
+
+/* CPU: from this bit up, the flags hold the row of kiln_processors that is rehearsed, or 0. */
+enum { KILN_VARIANT_REHEARSED_SHIFT = 24 };
 
 /* Leaves room below INT32_MAX for the idle lanes of a row's last vector. */
 enum { KILN_SMALL_RANGE = INT32_MAX - 1023 };
@@ -69,10 +75,13 @@ typedef struct {
     const char *dump_dir; /* or NULL */
 } kiln_compile_job;
 
+typedef enum { KILN_FROM_WORKER, KILN_FROM_DISK, KILN_FROM_BUNDLE } kiln_origin;
+
 typedef struct {
     kiln_bytes code; /* a shared object, PTX, an HSACO or SPIR-V */
     kiln_entry *entries;
     uint32_t entry_count;
+    kiln_origin origin; /* for the log; not on the wire */
 } kiln_binary;
 
 /* Free a result's contents and zero it. They accept one that is zero or partly filled. */

@@ -11,6 +11,7 @@ jit_libjit_a_SOURCES = \
 	jit/library.c jit/library.h \
 	jit/unit.c jit/unit.h \
 	jit/ir/builtins.c jit/ir/builtins.h \
+	jit/ir/debug.cpp jit/ir/debug.h \
 	jit/ir/ir.c jit/ir/ir.h \
 	jit/ir/kernel.c jit/ir/kernel.h \
 	jit/ir/math.h \

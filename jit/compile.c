@@ -53,6 +53,8 @@ static void name_entries(const kiln_unit *unit, kiln_binary *binary)
 
 static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
 {
+    if (target == &kiln_target_host)
+        kiln_pass_mirror_variables(unit);
     KILN_TRY(kiln_pass_inline(unit));
     KILN_TRY(target->create_machine(unit));
     kiln_pass_expand_powers(unit);
@@ -60,6 +62,9 @@ static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
     kiln_pass_make_reductions_atomic(unit);
     kiln_pass_specialise_queries(unit);
     KILN_TRY(kiln_unit_run(unit, "function(early-cse,simplifycfg),globaldce"));
+    if (unit->seen_as->family != unit->arch.processor->family &&
+        !(unit->variant.flags & KILN_VARIANT_CHECK))
+        KILN_TRY(kiln_pass_reveal_device_memory(unit));
     return kiln_unit_checkpoint(unit, "specialised");
 }
 
@@ -73,6 +78,9 @@ kiln_status kiln_jit_compile(const kiln_compile_job *job, kiln_binary *binary)
         return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "%s", error.text);
     const kiln_target *target = targets[unit.arch.processor->family];
     unit.variant = job->variant;
+    size_t rehearsed = job->variant.flags >> KILN_VARIANT_REHEARSED_SHIFT;
+    unit.seen_as = rehearsed && rehearsed < kiln_processor_count ? &kiln_processors[rehearsed]
+                                                                 : unit.arch.processor;
     if (!unit.variant.subgroup_size)
         unit.variant.subgroup_size = unit.arch.processor->subgroup_size;
 

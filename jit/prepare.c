@@ -11,6 +11,7 @@ static kiln_status prepare_ir(const kiln_prepare_job *job, kiln_bytes code, kiln
     kiln_unit_init(&unit, job->name, job->dump_dir);
     kiln_dialect dialect;
     KILN_TRY(kiln_dialect_read(&unit, code, &dialect));
+    kiln_dialect_mark_stepped(&unit, job);
     KILN_TRY(kiln_dialect_normalise(&unit, dialect, job->language == KILN_LANGUAGE_C));
     kiln_dialect_describe(&unit, prepared);
     prepared->bitcode = kiln_ir_take_buffer(LLVMWriteBitcodeToMemoryBuffer(unit.module));

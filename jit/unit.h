@@ -24,7 +24,9 @@ typedef struct {
 
     /* Set for a compile job only. */
     kiln_arch arch;
+    const kiln_processor *seen_as; /* by the kernels: arch's, or the one that the CPU rehearses */
     kiln_variant variant;
+    struct kiln_remarks *remarks; /* NULL unless an explanation is wanted */
     LLVMTargetMachineRef machine;
 } kiln_unit;
 

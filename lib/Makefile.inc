@@ -42,6 +42,7 @@ lib_libkiln_la_SOURCES = \
 	lib/options.c lib/options.h \
 	lib/program.c lib/program.h \
 	lib/queue.c lib/queue.h \
+	lib/rehearsal.c lib/rehearsal.h \
 	lib/running.c \
 	lib/schedule.c lib/schedule.h \
 	lib/select.c \

@@ -22,6 +22,7 @@ struct kiln_context {
     _Atomic(kiln_device *) default_device;
     _Atomic(kiln_device *) cpu;                   /* once it is open */
     atomic_bool warned_about[KILN_ARCH_LIST_MAX]; /* by row of the architecture table */
+    atomic_bool announced_rehearsal;
 
     pthread_mutex_t memory_lock;
     void *allocations; /* a tsearch tree */

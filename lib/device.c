@@ -4,6 +4,7 @@
 #include "arch/unsupported.h"
 #include "lib/context.h"
 #include "lib/log.h"
+#include "lib/rehearsal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,8 +15,10 @@ static void choose_arch(kiln_device *device)
 {
     const kiln_settings *settings = &device->context->settings;
     const kiln_arch *listed = settings->archs.items;
+    bool (*suits)(const kiln_arch *, const kiln_arch *) =
+        device->info.rehearsal ? kiln_arch_equal : kiln_arch_runs_on;
     while (device->rank < settings->archs.count &&
-           !kiln_arch_runs_on(&listed[device->rank], &device->info.arch))
+           !suits(&listed[device->rank], &device->info.arch))
         device->rank++;
 
     device->arch = device->info.fallback.processor ? device->info.fallback : device->info.arch;
@@ -45,15 +48,12 @@ static void judge(kiln_device *device)
     }
 }
 
-kiln_status kiln_device_add(kiln_context *context, const kiln_driver *driver,
-                            const kiln_device_info *info)
+static kiln_status add_to_row(kiln_context *context, size_t row, const kiln_driver *driver,
+                              const kiln_device_info *info)
 {
     kiln_device *device = calloc(1, sizeof *device);
     if (!device)
         return kiln_no_memory("a device");
-    size_t row = 0;
-    while (kiln_drivers[row].driver != driver)
-        row++;
     unsigned index = 0;
     kiln_device **end = &context->discovered[row].devices;
     for (; *end; end = &(*end)->next)
@@ -62,7 +62,8 @@ kiln_status kiln_device_add(kiln_context *context, const kiln_driver *driver,
     device->context = context;
     device->driver = driver;
     device->info = *info;
-    (void)snprintf(device->selector, sizeof device->selector, "%s:%u", driver->name, index);
+    (void)snprintf(device->selector, sizeof device->selector, "%s:%u", kiln_drivers[row].name,
+                   index);
     pthread_mutex_init(&device->open_lock, NULL);
     sem_init(&device->transfer_turns, 0, TRANSFERS_AT_ONCE);
     choose_arch(device);
@@ -71,8 +72,22 @@ kiln_status kiln_device_add(kiln_context *context, const kiln_driver *driver,
     return KILN_OK;
 }
 
-static void run_discovery(kiln_context *context, const kiln_driver_row *row, kiln_discovery *found)
+kiln_status kiln_device_add(kiln_context *context, const kiln_driver *driver,
+                            const kiln_device_info *info)
 {
+    size_t row = 0;
+    while (kiln_drivers[row].driver != driver)
+        row++;
+    return add_to_row(context, row, driver, info);
+}
+
+/* This and the next two need the discovery lock. */
+static void run_discovery(kiln_context *context, kiln_driver_id driver)
+{
+    const kiln_driver_row *row = &kiln_drivers[driver];
+    kiln_discovery *found = &context->discovered[driver];
+    if (found->devices || found->absence[0])
+        return;
     const char *reason = "it found no device";
     if (!row->driver)
         reason = "it was not built into this version of Kiln";
@@ -84,14 +99,52 @@ static void run_discovery(kiln_context *context, const kiln_driver_row *row, kil
     kiln_log(context, KILN_LOG_DEBUG, "the %s driver is absent: %s", row->name, reason);
 }
 
+static kiln_driver_id driver_for(const kiln_arch *arch)
+{
+    kiln_driver_id row = 0;
+    while (kiln_drivers[row].family != arch->processor->family)
+        row++;
+    return row;
+}
+
+static bool has_listed_device(kiln_context *context)
+{
+    const kiln_arch_list *archs = &context->settings.archs;
+    for (size_t i = 0; i < archs->count; i++) {
+        kiln_driver_id row = driver_for(&archs->items[i]);
+        run_discovery(context, row);
+        for (kiln_device *device = context->discovered[row].devices; device; device = device->next)
+            if (!device->info.rehearsal && device->rank < archs->count)
+                return true;
+    }
+    return false;
+}
+
+/* They go where the real ones would be, so that an application's selectors find them. */
+static void add_rehearsals(kiln_context *context, kiln_driver_id row)
+{
+    const kiln_arch_list *archs = &context->settings.archs;
+    for (const kiln_arch *arch = archs->items; arch < archs->items + archs->count; arch++) {
+        if (driver_for(arch) != row || has_listed_device(context))
+            continue;
+        run_discovery(context, KILN_DRIVER_CPU);
+        const kiln_device *cpu = context->discovered[KILN_DRIVER_CPU].devices;
+        if (!cpu)
+            return;
+        kiln_device_info info = kiln_rehearsal_describe(arch, &cpu->info);
+        (void)add_to_row(context, row, &kiln_rehearsal_driver, &info);
+    }
+}
+
 kiln_discovery *kiln_discover(kiln_context *context, kiln_driver_id driver)
 {
     kiln_discovery *found = &context->discovered[driver];
     if (atomic_load(&found->done))
         return found;
     pthread_mutex_lock(&context->discovery_lock);
-    if (!atomic_load(&found->done))
-        run_discovery(context, &kiln_drivers[driver], found);
+    run_discovery(context, driver);
+    if (!atomic_load(&found->done) && kiln_rehearsal_allowed(context))
+        add_rehearsals(context, driver);
     atomic_store(&found->done, true);
     pthread_mutex_unlock(&context->discovery_lock);
     return found;
@@ -116,7 +169,10 @@ kiln_status kiln_device_open(kiln_device *device)
 {
     if (device->refused != KILN_OK)
         return kiln_fail(device->refused, "%s", device->refusal.text);
-    KILN_TRY(kiln_context_admit(device->context, &device->arch, device->info.name));
+    if (device->info.rehearsal)
+        kiln_rehearsal_announce(device);
+    else
+        KILN_TRY(kiln_context_admit(device->context, &device->arch, device->info.name));
     return open_once(device);
 }
 
@@ -196,6 +252,7 @@ kiln_status kiln_device_property(const kiln_device *device, kiln_device_key key,
         [KILN_DEVICE_MAX_LOCAL_SIZE_2] = info->max_local_size[2],
         [KILN_DEVICE_MAX_LOCAL_BYTES] = info->max_local_bytes,
         [KILN_DEVICE_MAX_ARGUMENT_BYTES] = info->max_arg_bytes,
+        [KILN_DEVICE_IS_REHEARSAL] = info->rehearsal,
     };
     if (key < KILN_DEVICE_USABLE || key >= sizeof values / sizeof *values)
         return kiln_fail(KILN_ERROR_NOT_FOUND, "kiln_device_property: %u is not a kiln_device_key",
@@ -209,9 +266,12 @@ kiln_status kiln_device_text(const kiln_device *device, kiln_device_text_key key
     KILN_REQUIRE(text);
     KILN_TRY(or_default(&device));
     enum { FIRST = KILN_DEVICE_NAME };
+    const char *driver = device->driver == &kiln_rehearsal_driver
+                             ? kiln_drivers[driver_for(&device->arch)].name
+                             : device->driver->name;
     const char *const texts[] = {
         [KILN_DEVICE_NAME - FIRST] = device->info.name,
-        [KILN_DEVICE_DRIVER - FIRST] = device->driver->name,
+        [KILN_DEVICE_DRIVER - FIRST] = driver,
         [KILN_DEVICE_SELECTOR - FIRST] = device->selector,
         [KILN_DEVICE_PLATFORM - FIRST] = device->info.platform,
         [KILN_DEVICE_ARCH - FIRST] = device->arch_name.text,

@@ -18,6 +18,7 @@ typedef struct {
     kiln_arch fallback; /* if set, the vendor's runtime is too old for arch, but can take this */
     bool gpu;
     bool has_double;
+    bool rehearsal; /* the CPU stands in for arch (rehearsal.h) */
     uint32_t compute_units;
     uint32_t subgroup_size;
     uint32_t max_group_size;

@@ -2,6 +2,7 @@
 
 #include "lib/grid.h"
 #include "lib/module.h"
+#include "lib/rehearsal.h"
 #include "lib/schedule.h"
 
 #include <inttypes.h>
@@ -109,9 +110,11 @@ static kiln_status attach_program(kiln_event *event, kiln_kernel *kernel)
 {
     kiln_device *device = event->queue->device;
     kiln_command *command = &event->command;
+    if (device->info.rehearsal)
+        KILN_TRY(kiln_rehearsal_check_pointers(device, kernel->info, command->launch.args));
     kiln_cached_program *cached = NULL;
     KILN_TRY(kiln_program_get(kernel, device, &command->launch.grid, &cached));
-    KILN_TRY(check_local_memory(kernel->info->name, device, cached->program.entry->local_bytes,
+    KILN_TRY(check_local_memory(kernel->info->name, device, cached->entry->local_bytes,
                                 command->launch.local_bytes));
     command->kind = KILN_COMMAND_LAUNCH;
     command->launch.program = &cached->program;

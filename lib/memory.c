@@ -1,4 +1,6 @@
 /* Allocations, and the context's record of them. Each keeps its context alive until freed. */
+#include "common/cpu_abi.h"
+#include "lib/rehearsal.h"
 #include "lib/schedule.h"
 
 #include <search.h>
@@ -36,16 +38,25 @@ bool kiln_allocation_find(kiln_context *context, const void *address, kiln_alloc
     return entry != NULL;
 }
 
+static void deallocate(kiln_allocation allocation)
+{
+    if (kiln_rehearsal_hides(&allocation))
+        allocation.base = kiln_cpu_reveal(allocation.base);
+    allocation.device->driver->deallocate(&allocation);
+}
+
 static kiln_status allocate_and_record(kiln_context *context, record *entry)
 {
-    const kiln_driver *driver = entry->allocation.device->driver;
-    KILN_TRY(driver->allocate(&entry->allocation));
+    kiln_allocation *allocation = &entry->allocation;
+    KILN_TRY(allocation->device->driver->allocate(allocation));
+    if (kiln_rehearsal_hides(allocation))
+        allocation->base = kiln_cpu_hide(allocation->base);
     pthread_mutex_lock(&context->memory_lock);
     bool recorded = tsearch(entry, &context->allocations, kiln_allocation_compare) != NULL;
     pthread_mutex_unlock(&context->memory_lock);
     if (recorded)
         return KILN_OK;
-    driver->deallocate(&entry->allocation);
+    deallocate(*allocation);
     return kiln_no_memory("the record of an allocation");
 }
 
@@ -91,7 +102,7 @@ static kiln_status run_free(kiln_event *event)
     pthread_mutex_lock(&context->memory_lock);
     tdelete(entry, &context->allocations, kiln_allocation_compare);
     pthread_mutex_unlock(&context->memory_lock);
-    entry->allocation.device->driver->deallocate(&entry->allocation);
+    deallocate(entry->allocation);
     free(entry);
     kiln_context_release(context);
     return KILN_OK;

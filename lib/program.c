@@ -1,5 +1,6 @@
 #include "lib/log.h"
 #include "lib/module.h"
+#include "lib/rehearsal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,8 @@ static kiln_variant variant_for(const kiln_kernel *kernel, const kiln_device *de
     kiln_variant variant = {0};
     if (device->driver->specialise)
         device->driver->specialise(device, kernel->info, grid, &variant);
+    if (device->info.rehearsal)
+        kiln_rehearsal_specialise(device, &variant);
     return variant;
 }
 
@@ -58,6 +61,31 @@ static kiln_cached_program *look_up(const kiln_kernel *kernel, const kiln_device
     return find(kernel, device, variant, &others);
 }
 
+static kiln_status compile(const kiln_kernel *kernel, kiln_cached_program *made)
+{
+    const char *name = kernel->info->name, *arch = made->device->arch_name.text;
+    kiln_variant variant = made->program.variant;
+    bool rehearsal = made->device->info.rehearsal;
+    if (rehearsal)
+        KILN_TRY(kiln_compile(kernel->module, name, arch, kiln_rehearsal_real_variant(variant),
+                              &made->rehearsed));
+    KILN_TRY(kiln_compile(kernel->module, name, rehearsal ? "cpu" : arch, variant, &made->binary));
+    made->program.entry = made->binary.entries;
+    made->program.code = made->binary.code;
+    made->entry = rehearsal ? made->rehearsed.entries : made->binary.entries;
+    return KILN_OK;
+}
+
+static void destroy(kiln_cached_program *cached)
+{
+    if (cached->loaded)
+        cached->device->driver->unload(cached->device, &cached->program);
+    kiln_binary_clear(&cached->binary);
+    kiln_binary_clear(&cached->rehearsed);
+    pthread_mutex_destroy(&cached->load_lock);
+    free(cached);
+}
+
 static kiln_status add(kiln_kernel *kernel, kiln_device *device, kiln_variant variant,
                        kiln_cached_program **program)
 {
@@ -65,25 +93,22 @@ static kiln_status add(kiln_kernel *kernel, kiln_device *device, kiln_variant va
     kiln_log(device->context, KILN_LOG_DEBUG,
              "kernel %s needs a variant for %s: local size %ux%ux%u, flags %#x", kernel->info->name,
              device->selector, local[0], local[1], local[2], variant.flags);
-    kiln_binary binary = {0};
-    KILN_TRY(
-        kiln_compile(kernel->module, kernel->info->name, device->arch_name.text, variant, &binary));
     kiln_cached_program *made = malloc(sizeof *made);
-    if (!made) {
-        kiln_binary_clear(&binary);
+    if (!made)
         return kiln_no_memory("a kernel's code");
-    }
     *made = (kiln_cached_program){
         .program = {.info = kernel->info,
-                    .entry = &binary.entries[0],
                     .variant = variant,
-                    .code = binary.code,
                     .max_group_size = device->info.max_group_size},
         .device = device,
-        .binary = binary,
         .load_lock = PTHREAD_MUTEX_INITIALIZER,
         .next = atomic_load(&kernel->programs),
     };
+    kiln_status status = compile(kernel, made);
+    if (status != KILN_OK) {
+        destroy(made);
+        return status;
+    }
     atomic_store(&kernel->programs, made);
     *program = made;
     return KILN_OK;
@@ -122,10 +147,6 @@ void kiln_programs_destroy(kiln_kernel *kernel)
 {
     for (kiln_cached_program *cached = kernel->programs, *next; cached; cached = next) {
         next = cached->next;
-        if (cached->loaded)
-            cached->device->driver->unload(cached->device, &cached->program);
-        kiln_binary_clear(&cached->binary);
-        pthread_mutex_destroy(&cached->load_lock);
-        free(cached);
+        destroy(cached);
     }
 }

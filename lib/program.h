@@ -12,6 +12,8 @@ typedef struct kiln_cached_program {
     kiln_program program;
     kiln_device *device;
     kiln_binary binary;
+    kiln_binary rehearsed;   /* in a rehearsal, what the real device would have been given */
+    const kiln_entry *entry; /* on the device's own architecture */
     pthread_mutex_t load_lock;
     atomic_bool loaded;
     struct kiln_cached_program *next;

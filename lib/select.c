@@ -178,8 +178,8 @@ static kiln_status explain(const search *s)
         return kiln_fail(KILN_ERROR_NOT_FOUND, "%s matches no device", s->wanted.shown);
     }
     char *list = kiln_arch_print_list(&settings->archs);
-    kiln_error_set("no device here can run %s=%s. To fall back on the CPU, add cpu to that list; "
-                   "KILN_UNSUPPORTED_ARCH=1 cannot stand in for a missing device in this version.",
+    kiln_error_set("no device here can run %s=%s. Set KILN_UNSUPPORTED_ARCH=1 to rehearse it on "
+                   "the CPU, or add cpu to that list to fall back on the CPU as it is.",
                    settings->arch_from, list ? list : "...");
     free(list);
     return settings->unsupported_arch ? KILN_ERROR_NOT_FOUND : KILN_ERROR_UNSUPPORTED_ARCH;

@@ -52,6 +52,14 @@ static kiln_status read_unsupported(kiln_switch field, bool *allowed)
     return KILN_OK;
 }
 
+static kiln_status read_switch(const char *name, bool *on)
+{
+    kiln_arch_error error;
+    if (!kiln_arch_read_switch(name, variable(name), on, &error))
+        return kiln_invalid("%s", error.text);
+    return KILN_OK;
+}
+
 static kiln_status read_log_level(kiln_log_level field, kiln_log_level *level)
 {
     static const struct {
@@ -158,6 +166,7 @@ kiln_status kiln_settings_read(const kiln_context_desc *desc, kiln_settings *set
     KILN_TRY(read_archs(desc->arch, settings));
     KILN_TRY(read_device(desc->device, settings));
     KILN_TRY(read_unsupported(desc->unsupported_arch, &settings->unsupported_arch));
+    KILN_TRY(read_switch("KILN_DEBUG_KERNELS", &settings->debug_kernels));
     KILN_TRY(read_number(desc->threads, threads, &settings->threads));
     KILN_TRY(read_number(desc->vector_width, width, &settings->vector_width));
     KILN_TRY(read_number(desc->subgroup_size, subgroup, &settings->subgroup_size));

@@ -16,7 +16,7 @@ typedef struct {
     kiln_log_callback *log;
     void *log_data;
     kiln_log_level log_level;
-    bool unsupported_arch;
+    bool unsupported_arch, debug_kernels;
     unsigned threads, vector_width, subgroup_size; /* 0 if not set */
 } kiln_settings;
 

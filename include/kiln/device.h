@@ -41,6 +41,7 @@ typedef enum {
     KILN_DEVICE_MAX_LOCAL_SIZE_2,
     KILN_DEVICE_MAX_LOCAL_BYTES, /* local memory per group */
     KILN_DEVICE_MAX_ARGUMENT_BYTES,
+    KILN_DEVICE_IS_REHEARSAL, /* 0 or 1: the CPU stands in for the architecture */
 } kiln_device_key;
 
 typedef enum {

@@ -14,6 +14,7 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/reductions.c \
 	jit/dialect/resolve.c \
 	jit/dialect/rules.c jit/dialect/rules.h \
+	jit/dialect/stepping.c \
 	jit/dialect/strict_math.c \
 	jit/dialect/validate.c \
 	jit/dialect/opencl/atomics.c \

@@ -13,6 +13,7 @@ kiln_status kiln_dialect_run_clang(const kiln_prepare_job *job, bool line_tables
                                    GPtrArray *includes);
 /* Sets unit->module to verified IR under the host's triple and layout. */
 kiln_status kiln_dialect_read(kiln_unit *unit, kiln_bytes code, kiln_dialect *dialect);
+void kiln_dialect_mark_stepped(kiln_unit *unit, const kiln_prepare_job *job);
 
 /* Runs all that follow, but for describe. */
 kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool from_c);

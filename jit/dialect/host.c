@@ -7,6 +7,7 @@
  * optimiser from inventing calls to a C library that no device has. */
 #include "jit/dialect/dialect.h"
 #include "jit/ir/builtins.h"
+#include "jit/ir/debug.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/shim.h"
 
@@ -65,10 +66,12 @@ static bool is_pure(const char *name)
 
 static void strip_function(LLVMValueRef function)
 {
-    bool kernel = kiln_is_kernel(function);
+    bool kernel = kiln_is_kernel(function), stepped = kiln_debug_is_stepped(function);
     kiln_ir_strip_function(function);
     kiln_ir_clear_function_attributes(function);
     kiln_set_kernel(function, kernel);
+    if (stepped)
+        kiln_debug_set_stepped(function);
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
     kiln_ir_add_attribute(function, FUNCTION, "nounwind", 0);
 

@@ -2,7 +2,9 @@ jit_libjit_a_SOURCES += \
 	jit/compile.c \
 	jit/passes/contract.c \
 	jit/passes/inline.c \
+	jit/passes/mirror.c \
 	jit/passes/passes.h \
+	jit/passes/reveal.c \
 	jit/passes/powers.c \
 	jit/passes/reductions.c \
 	jit/passes/queries.c

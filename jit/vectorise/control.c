@@ -10,6 +10,7 @@
 #include "jit/vectorise/emit.h"
 #include "jit/vectorise/shim.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 /* Up to this many instructions cost less to run with no lane on than a mispredicted skip. */
@@ -242,6 +243,7 @@ static void emit_block(writer *w, const kiln_block *block)
     if (e->mask && block->may_be_empty && !is_harmless(block))
         skip_if_empty(w, block);
     KILN_EACH_INSTRUCTION (instruction, block->ref) {
+        LLVMSetCurrentDebugLocation2(e->builder, LLVMInstructionGetDebugLoc(instruction));
         if (LLVMIsATerminatorInst(instruction))
             emit_terminator(w, block, instruction);
         else if (!LLVMIsAPHINode(instruction))

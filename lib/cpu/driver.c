@@ -63,6 +63,8 @@ static void specialise(const kiln_device *device, const kiln_kernel_info *info,
 {
     variant->vector_width = device->context->settings.vector_width;
     variant->subgroup_size = device->context->settings.subgroup_size;
+    if (device->context->settings.debug_kernels)
+        variant->flags |= KILN_VARIANT_STEPPED;
     if (!grid)
         return;
     if (kiln_max(grid->global[0], kiln_max(grid->global[1], grid->global[2])) <= KILN_SMALL_RANGE)

@@ -78,8 +78,8 @@ static void run_copy(kiln_job *job, void *scratch, uint64_t first, uint64_t end)
     (void)scratch;
     const kiln_command *command = kiln_job_command(job);
     size_t start = first * UNIT_BYTES;
-    memcpy((char *)command->copy.to + start, (const char *)command->copy.from + start,
-           kiln_min(end * UNIT_BYTES, command->copy.bytes) - start);
+    char *to = kiln_cpu_reveal(command->copy.to), *from = kiln_cpu_reveal(command->copy.from);
+    memcpy(to + start, from + start, kiln_min(end * UNIT_BYTES, command->copy.bytes) - start);
 }
 
 kiln_job kiln_cpu_copy_job(const kiln_command *command)
@@ -98,7 +98,7 @@ static void run_fill(kiln_job *job, void *scratch, uint64_t first, uint64_t end)
     const kiln_command *command = kiln_job_command(job);
     const unsigned char *pattern = command->fill.pattern;
     size_t size = command->fill.pattern_bytes, per_unit = patterns_per_unit(command);
-    char *to = (char *)command->fill.to + first * per_unit * size;
+    char *to = (char *)kiln_cpu_reveal(command->fill.to) + first * per_unit * size;
     size_t bytes = (kiln_min(end * per_unit, command->fill.count) - first * per_unit) * size;
     if (memcmp(pattern, pattern + 1, size - 1) == 0) {
         memset(to, pattern[0], bytes);

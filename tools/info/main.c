@@ -25,6 +25,7 @@ static const struct {
     {"platform", "platform", TEXT, KILN_DEVICE_PLATFORM},
     {"arch", "architecture", TEXT, KILN_DEVICE_ARCH},
     {"gpu", "GPU", FLAG, KILN_DEVICE_IS_GPU},
+    {"rehearsal", "rehearsal", FLAG, KILN_DEVICE_IS_REHEARSAL},
     {"double", "double precision", FLAG, KILN_DEVICE_HAS_DOUBLE},
     {"compute_units", "compute units", NUMBER, KILN_DEVICE_COMPUTE_UNITS},
     {"memory_bytes", "memory", BYTES, KILN_DEVICE_MEMORY_BYTES},

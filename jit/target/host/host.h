@@ -55,6 +55,7 @@ typedef struct {
     LLVMTypeRef i8, i32, i64, pointer;
     kiln_vector_isa isa;
     uint32_t local_size[3]; /* zeros unless it is fixed, and the kernel can tell */
+    bool stepped;           /* it is for a debugger: see debug.c */
 
     LLVMValueRef item; /* the kernel with the frame as its parameters */
     uint64_t arg_bytes, local_bytes, uniform_bytes;
@@ -86,6 +87,10 @@ kiln_vector_isa kiln_host_isa(const kiln_unit *unit);
 void kiln_host_expand_copies(kiln_host_kernel *k, LLVMValueRef function);
 void kiln_host_narrow_scopes(kiln_host_kernel *k);
 void kiln_host_unlock_atomics(LLVMValueRef function);
+
+/* debug.c */
+void kiln_host_forbid_optimisation(LLVMValueRef function);
+void kiln_host_describe(const kiln_host_kernel *k, LLVMValueRef entry);
 
 /* frame.c */
 LLVMValueRef kiln_host_add_function(const kiln_host_kernel *k, const char *name);

@@ -274,6 +274,7 @@ static LLVMValueRef add_entry(const kiln_host_kernel *k, const char *name)
 
 LLVMValueRef kiln_host_build_loops(const kiln_host_kernel *k, const char *name)
 {
+    LLVMSetCurrentDebugLocation2(k->unit->builder, NULL); /* These loops are on no line. */
     g_autofree LLVMValueRef *fallbacks = g_new0(LLVMValueRef, k->function_count);
     for (unsigned i = 0; i < k->function_count; i++)
         if (k->regions[i].fallback)

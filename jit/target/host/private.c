@@ -7,6 +7,7 @@
  *   after:   load float, ptr (%private + (offset + 4 * %i) * %block_items + 4 * %lane)
  *
  * Any other is simply repeated for each item. */
+#include "jit/ir/debug.h"
 #include "jit/target/host/host.h"
 #include "jit/vectorise/rules.h"
 
@@ -115,6 +116,8 @@ static void place(kiln_host_kernel *k, LLVMValueRef variable)
                      MIN(LLVMConstIntGetZExtValue(LLVMGetOperand(variable, 0)), UINT32_MAX);
     bytes = (bytes + align - 1) / align * align;
     uint64_t offset = kiln_host_reserve_private(k, bytes, align);
+    if (k->stepped)
+        kiln_debug_move_variable(variable, LLVMGetParam(k->item, KILN_FRAME_PRIVATE), offset);
 
     if (!piece) {
         LLVMPositionBuilderBefore(k->unit->builder, variable);

@@ -5,6 +5,7 @@
  *   after:   (load the values kept for this region)  ...  (store those for %next)  ret i32 next */
 #include "jit/target/host/host.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 typedef struct {
@@ -67,9 +68,11 @@ static LLVMValueRef value_copy(extractor *x, LLVMValueRef value)
     LLVMBuilderRef builder = x->k->unit->builder;
     LLVMBasicBlockRef current = LLVMGetInsertBlock(builder);
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(x->region->function);
+    LLVMMetadataRef line = LLVMGetCurrentDebugLocation2(builder);
     LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
     copy = LLVMBuildAlloca(builder, LLVMGetAllocatedType(value), "");
     LLVMPositionBuilderAtEnd(builder, current);
+    LLVMSetCurrentDebugLocation2(builder, line);
     g_hash_table_insert(x->copies, value, copy);
     return copy;
 }
@@ -176,6 +179,7 @@ static void copy_instructions(extractor *x, LLVMBasicBlockRef block)
     LLVMBuilderRef builder = x->k->unit->builder;
     LLVMPositionBuilderAtEnd(builder, block_copy(x, block));
     KILN_EACH_INSTRUCTION (instruction, block) {
+        LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
         if (LLVMIsAReturnInst(instruction) ||
             kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER) {
             leave(x, region_after(x->k, block));
@@ -223,6 +227,7 @@ void kiln_host_extract_region(kiln_host_kernel *k, unsigned number)
         g_hash_table_insert(copies, LLVMGetParam(k->item, i), LLVMGetParam(x.region->function, i));
 
     LLVMPositionBuilderAtEnd(k->unit->builder, new_block(&x));
+    LLVMSetCurrentDebugLocation2(k->unit->builder, NULL);
     collect_blocks(&x);
     if (resumes)
         resume(&x);

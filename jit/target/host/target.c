@@ -1,11 +1,11 @@
 /* The steps that turn kernels into code for the CPU. */
 #include "jit/target/target.h"
+#include "jit/ir/debug.h"
 #include "jit/ir/kernel.h"
 #include "jit/target/emit.h"
 #include "jit/target/host/host.h"
 
 #include <inttypes.h>
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 enum { MAX_PRIVATE_BYTES = 1 << 20 };
@@ -78,6 +78,10 @@ static unsigned choose_width(const kiln_host_kernel *k, const kiln_region *regio
 
 static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
 {
+    if (k->stepped) {
+        region->width = k->block_items = 1;
+        return KILN_OK;
+    }
     KILN_TRY(kiln_unit_run_on(k->unit, region->function, region_passes));
     KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
     region->width = choose_width(k, region);
@@ -169,12 +173,14 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
             kiln_host_unlock_atomics(functions[j]);
         }
     }
-    LLVMDeleteFunction(k->item);
 
     /* A prefix keeps a kernel's name apart from the libraries'. */
     g_autofree char *symbol = g_strcanon(g_strconcat("kernel_", entry->name, NULL),
                                          G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    entry->symbol = g_strdup(kiln_ir_name(kiln_host_build_loops(k, symbol)));
+    LLVMValueRef loops = kiln_host_build_loops(k, symbol);
+    kiln_host_describe(k, loops);
+    LLVMDeleteFunction(k->item);
+    entry->symbol = g_strdup(kiln_ir_name(loops));
     entry->local_bytes = k->local_bytes;
     entry->private_bytes = k->private_bytes * k->block_items;
     entry->vector_width = k->block_items;
@@ -190,6 +196,7 @@ static kiln_status compile_kernel(kiln_unit *unit, LLVMValueRef kernel, kiln_ent
                           .i64 = LLVMInt64TypeInContext(unit->context),
                           .pointer = LLVMPointerTypeInContext(unit->context, KILN_SPACE_GENERIC),
                           .isa = kiln_host_isa(unit),
+                          .stepped = kiln_debug_is_stepped(kernel),
                           .private_align = 1,
                           .uniform_align = 1,
                           .kept = g_ptr_array_new_with_free_func(g_free)};
@@ -206,7 +213,9 @@ static kiln_status compile_kernel(kiln_unit *unit, LLVMValueRef kernel, kiln_ent
 
 static kiln_status optimise_items(kiln_unit *unit)
 {
-    LLVMStripModuleDebugInfo(unit->module);
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (kiln_debug_is_stepped(function))
+            kiln_host_forbid_optimisation(function);
     KILN_TRY(kiln_host_inline_math(unit));
     /* Each copy of a barrier would start a region of its own. */
     LLVMValueRef barrier =
@@ -239,6 +248,8 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
             kiln_host_widen_masks(unit, function);
         KILN_TRY(kiln_unit_run(unit, "adce"));
     }
+    KILN_EACH_FUNCTION (function, unit->module)
+        kiln_debug_adopt_lines(function);
     KILN_TRY(kiln_unit_checkpoint(unit, "final"));
     return kiln_host_link(unit, &binary->code);
 }

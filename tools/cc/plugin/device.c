@@ -4,9 +4,12 @@
 #include "jit/ir/ir.h"
 #include "tools/cc/plugin/plugin.h"
 #include "tools/cc/plugin/shim.h"
+#include "tools/cc/settings.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Error.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void make_internal(LLVMValueRef global)
@@ -57,11 +60,24 @@ static void withhold_host_variables(LLVMModuleRef module, const kiln_marks *mark
     }
 }
 
+/* As clang itself would at -O0, which is how the JIT knows a kernel for the debugger. */
+static void note_debug_build(LLVMValueRef kernel)
+{
+    if (!getenv(KILN_CC_UNOPTIMISED) || !LLVMGetSubprogram(kernel))
+        return;
+    kiln_ir_remove_attribute(kernel, LLVMAttributeFunctionIndex, "alwaysinline");
+    kiln_ir_remove_attribute(kernel, LLVMAttributeFunctionIndex, "optsize");
+    kiln_ir_remove_attribute(kernel, LLVMAttributeFunctionIndex, "minsize");
+    kiln_ir_add_attribute(kernel, LLVMAttributeFunctionIndex, "noinline", 0);
+    kiln_ir_add_attribute(kernel, LLVMAttributeFunctionIndex, "optnone", 0);
+}
+
 LLVMModuleRef kiln_device_module(LLVMValueRef kernel, const kiln_marks *marks)
 {
     LLVMModuleRef module = kiln_extract(kernel);
     expose_only(module, LLVMGetNamedFunction(module, kiln_ir_name(kernel)));
     remove_instrumentation(module);
+    note_debug_build(LLVMGetNamedFunction(module, kiln_ir_name(kernel)));
     withhold_host_variables(module, marks);
     kiln_marks_restore(marks, module);
     return module;

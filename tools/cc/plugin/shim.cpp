@@ -93,6 +93,8 @@ class Extractor final : ValueMaterializer
         if (auto *variable = dyn_cast<GlobalVariable>(global)) {
             auto *copy = cast<GlobalVariable>(map(variable));
             copy->setInitializer(map(variable->getInitializer()));
+            if (MDNode *description = variable->getMetadata(LLVMContext::MD_dbg))
+                copy->setMetadata(LLVMContext::MD_dbg, MapMetadata(description, copies));
             return;
         }
         auto *function = cast<Function>(global);
