@@ -37,6 +37,7 @@ lib_libkiln_la_SOURCES = \
 	lib/launch_scope.c \
 	lib/log.c lib/log.h \
 	lib/memory.c \
+	lib/memory.h \
 	lib/module.c lib/module.h \
 	lib/move_kernels.c lib/move_kernels.h \
 	lib/options.c lib/options.h \
@@ -60,6 +61,7 @@ lib_libkiln_la_LDFLAGS = -pthread -version-info 0:0:0 -Wl,-z,nodelete \
 EXTRA_lib_libkiln_la_DEPENDENCIES = lib/libkiln.sym
 EXTRA_DIST += lib/libkiln.sym
 
+include lib/buffer/Makefile.inc
 include lib/cuda/Makefile.inc
 include lib/gpu/Makefile.inc
 include lib/hsa/Makefile.inc

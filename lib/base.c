@@ -11,6 +11,7 @@
     _Static_assert(offsetof(type, field) + sizeof(((type *)0)->field) == sizeof(type), \
                    #type " has tail padding")
 
+ENDS_WITH(kiln_buffer_desc, name);
 ENDS_WITH(kiln_compile_desc, reserved);
 ENDS_WITH(kiln_context_desc, subgroup_size);
 ENDS_WITH(kiln_launch_desc, event);

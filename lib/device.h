@@ -25,6 +25,9 @@ struct kiln_device {
     atomic_bool open;
     kiln_device *next;
 
+    kiln_queue *mover; /* for buffers' transfers, while it has users; both under open_lock */
+    size_t mover_users;
+
     LIST_HEAD(, kiln_queue) queues; /* under the schedule's lock; empty for the CPU */
     sem_t transfer_turns;           /* each of the driver's transfers holds some pinned memory */
 

@@ -88,6 +88,13 @@ typedef enum {
     KILN_COMMAND_LAUNCH,
 } kiln_command_kind;
 
+/* What one accessor lets a kernel touch. Those of a launch may overlap. */
+typedef struct {
+    const void *address;
+    size_t bytes;
+    bool writable;
+} kiln_span;
+
 /* A command, and all that it points to, lasts until it is done. */
 typedef struct kiln_command {
     kiln_command_kind kind;
@@ -131,6 +138,8 @@ typedef struct kiln_command {
             kiln_grid grid;
             const void *args;
             uint64_t local_bytes; /* sized at launch */
+            const kiln_span *spans;
+            size_t span_count;
         } launch;
     };
 } kiln_command;

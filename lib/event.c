@@ -78,7 +78,7 @@ static void give_back(kiln_queue *queue, kiln_event *event)
     }
 }
 
-static kiln_status check_after(const kiln_queue *queue, kiln_events after, const char *function)
+kiln_status kiln_events_check(const kiln_queue *queue, kiln_events after, const char *function)
 {
     if (after.count > MAX_AFTER)
         return kiln_invalid("%s: after has %zu events; the limit is %d", function, after.count,
@@ -96,7 +96,7 @@ static kiln_status check_after(const kiln_queue *queue, kiln_events after, const
 kiln_status kiln_event_create(kiln_queue *queue, kiln_events after, size_t payload_bytes,
                               const char *function, kiln_event **event)
 {
-    KILN_TRY(check_after(queue, after, function));
+    KILN_TRY(kiln_events_check(queue, after, function));
     size_t after_offset = sizeof(kiln_event) + (after.count + 1) * sizeof(kiln_edge);
     size_t payload_offset = after_offset + after.count * sizeof(kiln_command *);
     size_t bytes = payload_offset + KILN_BLOCK_ALIGN + payload_bytes;
@@ -113,12 +113,36 @@ kiln_status kiln_event_create(kiln_queue *queue, kiln_events after, size_t paylo
         .payload = payload + -(uintptr_t)payload % KILN_BLOCK_ALIGN,
         .command.after = (kiln_command **)(void *)((char *)made + after_offset),
         .recyclable = bytes <= BLOCK_BYTES,
+        .edges = made->own_edges,
     };
     for (size_t i = 0; i < after.count; i++)
         if (after.events[i])
             made->edges[made->edge_count++].from = after.events[i];
     kiln_ref(&queue->refs);
     *event = made;
+    return KILN_OK;
+}
+
+static void free_edges(kiln_event *event)
+{
+    if (event->edges != event->own_edges)
+        free(event->edges);
+}
+
+kiln_status kiln_event_add_after(kiln_event *event, kiln_events more)
+{
+    if (more.count == 0)
+        return KILN_OK;
+    size_t count = event->edge_count + more.count;
+    kiln_edge *edges = malloc((count + 1) * sizeof *edges + count * sizeof(kiln_command *));
+    if (!edges)
+        return kiln_no_memory("a command's dependencies");
+    memcpy(edges, event->edges, event->edge_count * sizeof *edges);
+    for (size_t i = 0; i < more.count; i++)
+        edges[event->edge_count++].from = more.events[i];
+    free_edges(event);
+    event->edges = edges;
+    event->command.after = (kiln_command **)(void *)(edges + count + 1);
     return KILN_OK;
 }
 
@@ -137,6 +161,9 @@ void kiln_event_release(kiln_event *event)
         event->device->driver->retire(event->device, &event->command);
     kiln_kernel_release(event->kernel);
     kiln_outcome_clear(&event->outcome);
+    free_edges(event);
+    if (event->spans)
+        free(event->spans);
     give_back(queue, event);
     kiln_queue_unref(queue);
 }

@@ -44,6 +44,7 @@ struct kiln_event {
     kiln_kernel *kernel; /* a reference, dropped when the command finishes */
     void *payload;       /* room for arguments, aligned to KILN_BLOCK_ALIGN */
     void *report;        /* while a kernel that prints or asserts is with its device */
+    void *spans;         /* a launch's, from malloc */
     kiln_command command;
 
     /* The schedule's, under its lock. */
@@ -66,13 +67,19 @@ struct kiln_event {
 
     bool recyclable;
     size_t edge_count;
-    kiln_edge edges[]; /* one for each event in after, then one for the queue's order */
+    kiln_edge *edges;      /* one for each event in after, then one for the queue's order */
+    kiln_edge own_edges[]; /* where they are, unless more were added */
 };
 
 /* Checks what every command has in common, and makes one that does nothing yet. Submit it, or else
  * release it. function is the public one, for messages. */
 kiln_status kiln_event_create(kiln_queue *queue, kiln_events after, size_t payload_bytes,
                               const char *function, kiln_event **event);
+
+/* Makes a command that is not yet submitted follow these too. They are not checked. */
+kiln_status kiln_event_add_after(kiln_event *event, kiln_events more);
+
+kiln_status kiln_events_check(const kiln_queue *queue, kiln_events after, const char *function);
 
 static inline bool kiln_event_is_streamed(const kiln_event *event)
 {

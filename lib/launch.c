@@ -1,5 +1,6 @@
 #include "lib/launch.h"
 
+#include "lib/buffer/access.h"
 #include "lib/grid.h"
 #include "lib/module.h"
 #include "lib/rehearsal.h"
@@ -12,7 +13,7 @@
 static kiln_status check_arg(const kiln_param *param, const kiln_arg *arg)
 {
     if (arg->flags != 0)
-        return kiln_invalid("has the flags %#zx; they must be 0", arg->flags);
+        return kiln_invalid("has the flags %#zx, which mean nothing here", arg->flags);
     if (param->kind == KILN_PARAM_LOCAL && arg->value)
         return kiln_invalid("is local memory; give its size alone, as KILN_LOCAL_ARG does");
     if (param->kind == KILN_PARAM_LOCAL)
@@ -136,6 +137,7 @@ kiln_status kiln_launch_build(kiln_queue *queue, kiln_kernel *kernel, const kiln
                             "module in the queue's context",
                             info->name);
     KILN_TRY(check_args(info, args, count));
+    KILN_TRY(kiln_launch_refuse_stray(kernel, args));
     KILN_TRY(check_device(info, queue->device));
     kiln_grid grid;
     KILN_TRY(kiln_grid_make(info, queue->device, desc, &grid));
@@ -165,6 +167,9 @@ kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *
     KILN_REQUIRE(kernel);
     kiln_launch_desc options;
     KILN_READ_DESC(options, desc);
+    for (size_t i = 0; args && count == kernel->info->param_count && i < count; i++)
+        if (args[i].flags & KILN_ACCESS_INOUT)
+            return kiln_launch_on_buffers(queue, kernel, args, &options);
     kiln_event *event = NULL;
     KILN_TRY(kiln_launch_build(queue, kernel, args, count, &options, &event));
     return kiln_schedule_submit(event, options.event);

@@ -14,6 +14,15 @@ void kiln_launch_supply(kiln_kernel *kernel, const kiln_arg *args, size_t count)
 /* Makes kiln_launch_end give this status, with the thread's present error text. */
 void kiln_launch_abandon(kiln_status status);
 
+bool kiln_launch_is_open(void);
+/* The open launch's accessors, and its queue. NULL if it has already failed. */
+struct kiln_accesses *kiln_launch_accesses(kiln_queue **queue);
+
+/* An accessor outside a launch gives NULL. Until one of this thread's launches is accepted, that
+ * pointer is refused as an argument, with any offset within the buffer's size. */
+void kiln_launch_note_stray(size_t buffer_bytes);
+kiln_status kiln_launch_refuse_stray(const kiln_kernel *kernel, const kiln_arg *args);
+
 /* Checks a launch, compiles its kernel if need be, and makes the command, ready to submit. */
 kiln_status kiln_launch_build(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
                               size_t count, const kiln_launch_desc *desc, kiln_event **event);

@@ -1,8 +1,12 @@
 /* kiln_launch_begin and kiln_launch_end. Between them the host calls a kernel's stub, which builds
  * the command. It is submitted only at the end, so a launch that fails has run nothing. */
+#include "lib/buffer/access.h"
 #include "lib/launch.h"
 #include "lib/log.h"
+#include "lib/module.h"
 #include "lib/schedule.h"
+
+#include <string.h>
 
 enum { MAX_DEPTH = 32 };
 
@@ -11,6 +15,7 @@ typedef struct {
     kiln_launch_desc desc;
     bool claimed;
     kiln_event *event;
+    kiln_accesses accesses;
     kiln_outcome outcome; /* kept here, as other calls may replace the thread's error text */
 } open_launch;
 
@@ -18,6 +23,7 @@ typedef struct {
 static _Thread_local struct {
     open_launch launches[MAX_DEPTH];
     size_t depth;
+    uintptr_t stray_end; /* pointers below this may have come from an accessor outside a launch */
 } stack;
 
 static open_launch *innermost(void)
@@ -68,15 +74,44 @@ void kiln_launch_abandon(kiln_status status)
     innermost()->outcome = kiln_outcome_of(status);
 }
 
-kiln_status kiln_launch_end(void)
+bool kiln_launch_is_open(void)
 {
-    if (stack.depth == 0)
-        return kiln_invalid("kiln_launch_end: this thread has not begun a launch");
+    return stack.depth > 0;
+}
+
+kiln_accesses *kiln_launch_accesses(kiln_queue **queue)
+{
     open_launch *launch = innermost();
-    stack.depth--;
-    if (!launch)
-        return kiln_invalid("launches are nested %zu deep; the limit is %d", stack.depth + 1,
-                            MAX_DEPTH);
+    if (!launch || launch->outcome.status != KILN_OK)
+        return NULL;
+    *queue = launch->queue;
+    return &launch->accesses;
+}
+
+void kiln_launch_note_stray(size_t buffer_bytes)
+{
+    stack.stray_end = kiln_max(stack.stray_end, buffer_bytes + 1);
+}
+
+kiln_status kiln_launch_refuse_stray(const kiln_kernel *kernel, const kiln_arg *args)
+{
+    const kiln_kernel_info *info = kernel->info;
+    for (uint32_t i = 0; stack.stray_end > 0 && i < info->param_count; i++) {
+        uintptr_t address = UINTPTR_MAX;
+        if (info->params[i].kind == KILN_PARAM_POINTER)
+            memcpy(&address, args[i].value, sizeof address);
+        if (address < stack.stray_end)
+            return kiln_invalid("kernel %s: argument %u is the NULL that an accessor gave outside "
+                                "a launch; call the accessor among the arguments in "
+                                "kiln_parallel_for, or give kiln_launch a KILN_IN_ARG or its kin",
+                                info->name, i);
+    }
+    stack.stray_end = 0;
+    return KILN_OK;
+}
+
+static kiln_status submit(open_launch *launch)
+{
     if (launch->outcome.status != KILN_OK) {
         kiln_event_release(launch->event);
         kiln_status status = kiln_outcome_report(&launch->outcome);
@@ -86,5 +121,22 @@ kiln_status kiln_launch_end(void)
     if (!launch->event)
         return kiln_invalid("the launch called no kernel; mark the function KILN_KERNEL, and "
                             "compile its file with kiln-cc");
+    if (launch->accesses.count > 0)
+        return kiln_accesses_launch(&launch->accesses, launch->event, launch->desc.event);
     return kiln_schedule_submit(launch->event, launch->desc.event);
+}
+
+kiln_status kiln_launch_end(void)
+{
+    if (stack.depth == 0)
+        return kiln_invalid("kiln_launch_end: this thread has not begun a launch");
+    open_launch *launch = innermost();
+    stack.depth--;
+    if (!launch)
+        return kiln_invalid("launches are nested %zu deep; the limit is %d", stack.depth + 1,
+                            MAX_DEPTH);
+    kiln_status status = submit(launch);
+    if (launch->accesses.items)
+        kiln_accesses_clear(&launch->accesses);
+    return status;
 }

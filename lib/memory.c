@@ -1,6 +1,8 @@
 /* Allocations, and the context's record of them. Each keeps its context alive until freed. */
+#include "lib/memory.h"
 #include "common/cpu_abi.h"
 #include "lib/rehearsal.h"
+
 #include "lib/schedule.h"
 
 #include <search.h>
@@ -45,6 +47,26 @@ static void deallocate(kiln_allocation allocation)
     allocation.device->driver->deallocate(&allocation);
 }
 
+kiln_status kiln_check_host_memory(kiln_context *context, const void *memory, size_t bytes,
+                                   const char *function)
+{
+    if (!memory)
+        return kiln_invalid("%s: the host's memory is NULL", function);
+    kiln_allocation found;
+    if (!kiln_allocation_find(context, memory, &found))
+        return KILN_OK;
+    if (found.kind == KILN_MEMORY_DEVICE && found.device->driver != &kiln_cpu_driver)
+        return kiln_invalid("%s: %p is device memory of %s, which the host cannot touch; use "
+                            "kiln_copy_to_buffer or kiln_copy_from_buffer",
+                            function, memory, found.device->selector);
+    size_t offset = (size_t)((const char *)memory - (const char *)found.base);
+    if (bytes > found.bytes - offset)
+        return kiln_invalid("%s: the host's memory is an allocation of %zu bytes, too small for "
+                            "%zu bytes at offset %zu",
+                            function, found.bytes, bytes, offset);
+    return KILN_OK;
+}
+
 static kiln_status allocate_and_record(kiln_context *context, record *entry)
 {
     kiln_allocation *allocation = &entry->allocation;
@@ -60,24 +82,30 @@ static kiln_status allocate_and_record(kiln_context *context, record *entry)
     return kiln_no_memory("the record of an allocation");
 }
 
+kiln_status kiln_allocate(kiln_device *device, size_t bytes, kiln_memory_kind kind, void **base)
+{
+    record *entry = malloc(sizeof *entry);
+    if (!entry)
+        return kiln_no_memory("the record of an allocation");
+    *entry = (record){.allocation = {NULL, kiln_max(bytes, 1), kind, device}};
+    kiln_status status = allocate_and_record(device->context, entry);
+    if (status != KILN_OK) {
+        free(entry);
+        return kiln_fail(status, "cannot allocate %zu bytes on %s: %s", bytes, device->selector,
+                         kiln_error_message());
+    }
+    kiln_context_retain(device->context);
+    *base = entry->allocation.base;
+    return KILN_OK;
+}
+
 static void *allocate(kiln_queue *queue, size_t bytes, kiln_memory_kind kind, const char *function)
 {
-    if (kiln_queue_check(queue, function) != KILN_OK)
-        return NULL;
-    record *entry = malloc(sizeof *entry);
-    if (!entry) {
-        kiln_error_set("%s: no memory for the record of an allocation", function);
-        return NULL;
-    }
-    *entry = (record){.allocation = {NULL, kiln_max(bytes, 1), kind, queue->device}};
-    if (allocate_and_record(queue->context, entry) != KILN_OK) {
-        kiln_error_set("%s: cannot allocate %zu bytes on %s: %s", function, bytes,
-                       queue->device->selector, kiln_error_message());
-        free(entry);
-        return NULL;
-    }
-    kiln_context_retain(queue->context);
-    return entry->allocation.base;
+    void *base = NULL;
+    if (kiln_queue_check(queue, function) == KILN_OK &&
+        kiln_allocate(queue->device, bytes, kind, &base) != KILN_OK)
+        kiln_error_set("%s: %s", function, kiln_error_message());
+    return base;
 }
 
 void *kiln_malloc_device(kiln_queue *queue, size_t bytes)
@@ -95,16 +123,20 @@ void *kiln_malloc_shared(kiln_queue *queue, size_t bytes)
     return allocate(queue, bytes, KILN_MEMORY_SHARED, __func__);
 }
 
-static kiln_status run_free(kiln_event *event)
+void kiln_deallocate(kiln_context *context, void *base)
 {
-    record *entry = *(record **)event->payload;
-    kiln_context *context = event->queue->context;
     pthread_mutex_lock(&context->memory_lock);
+    record *entry = find(context, base);
     tdelete(entry, &context->allocations, kiln_allocation_compare);
     pthread_mutex_unlock(&context->memory_lock);
     deallocate(entry->allocation);
     free(entry);
     kiln_context_release(context);
+}
+
+static kiln_status run_free(kiln_event *event)
+{
+    kiln_deallocate(event->queue->context, (*(record **)event->payload)->allocation.base);
     return KILN_OK;
 }
 

@@ -41,7 +41,12 @@ kiln_status kiln_queue_open(kiln_device *device, const kiln_queue_desc *options,
                             void *const *native, kiln_queue **queue)
 {
     KILN_TRY(kiln_device_open(device));
+    return kiln_queue_make(device, options, native, queue);
+}
 
+kiln_status kiln_queue_make(kiln_device *device, const kiln_queue_desc *options,
+                            void *const *native, kiln_queue **queue)
+{
     kiln_queue *made = aligned_alloc(_Alignof(kiln_queue), sizeof *made);
     if (!made)
         return kiln_no_memory("a queue");
@@ -130,16 +135,21 @@ typedef struct {
     void *data;
 } host_task;
 
-static kiln_status run_host_task(kiln_event *event)
+kiln_status kiln_host_task_run(kiln_status (*task)(void *data), void *data)
 {
-    const host_task *host = event->payload;
     kiln_error_set("%s", "");
-    kiln_status status = host->task(host->data);
+    kiln_status status = task(data);
     if (status == KILN_OK)
         return KILN_OK;
     const char *last = kiln_error_message();
     return kiln_fail(status, "a host task returned %s%s%s", kiln_status_name(status),
                      *last ? "; the last error in it was: " : "", last);
+}
+
+static kiln_status run_host_task(kiln_event *event)
+{
+    const host_task *host = event->payload;
+    return kiln_host_task_run(host->task, host->data);
 }
 
 kiln_status kiln_host_task(kiln_queue *queue, kiln_status (*task)(void *data), void *data,

@@ -9,6 +9,7 @@ struct kiln_queue {
     kiln_device *device;
     void *stream;
     bool out_of_order;
+    bool ignores_failures; /* Kiln's own: its commands run even if what they follow has failed */
     atomic_bool has_task_thread;
     atomic_bool shares_stream; /* the application puts work of its own on it */
 
@@ -16,7 +17,8 @@ struct kiln_queue {
     _Alignas(KILN_CACHE_LINE) TAILQ_HEAD(kiln_event_list, kiln_event) unfinished; /* oldest first */
     LIST_ENTRY(kiln_queue) in_device;
     uint64_t submitted;
-    kiln_outcome failure; /* the first since the last wait */
+    kiln_outcome failure;    /* the first since the last wait */
+    _Atomic uint64_t waited; /* waits have reported on the commands up to this serial */
 
     /* Spent events go back onto returned. A submitter takes them all at once, into spare. */
     _Alignas(KILN_CACHE_LINE) atomic_size_t refs; /* users' and events' */
@@ -29,6 +31,13 @@ struct kiln_queue {
 /* native, unless it is NULL, points to a stream of the application's for the queue to run on. */
 kiln_status kiln_queue_open(kiln_device *device, const kiln_queue_desc *options,
                             void *const *native, kiln_queue **queue);
+
+/* The same for a device that is open already, even if no kernel may use it. */
+kiln_status kiln_queue_make(kiln_device *device, const kiln_queue_desc *options,
+                            void *const *native, kiln_queue **queue);
+
+/* Calls a host task's function, and explains its failure. */
+kiln_status kiln_host_task_run(kiln_status (*task)(void *data), void *data);
 
 /* Waits until each command of an in-order queue has gone to its stream, or has finished. */
 kiln_status kiln_queue_await_handover(kiln_queue *queue, const char *function);

@@ -42,7 +42,7 @@ static kiln_event *pop(kiln_event **stack)
 
 static void inherit(kiln_event *event, const kiln_outcome *from)
 {
-    if (from->status == KILN_OK || event->outcome.inherited)
+    if (from->status == KILN_OK || event->outcome.inherited || event->queue->ignores_failures)
         return;
     kiln_outcome_clear(&event->outcome);
     event->outcome = kiln_outcome_copy(from);

@@ -94,6 +94,8 @@ kiln_status kiln_queue_wait(kiln_queue *queue)
     }
     kiln_outcome failure = queue->failure;
     queue->failure = (kiln_outcome){0};
+    atomic_store_explicit(&queue->waited, kiln_max(queue->waited, range.last),
+                          memory_order_relaxed);
     pthread_mutex_unlock(lock);
 
     kiln_status status = kiln_outcome_report(&failure);

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const void *value; /* NULL: a block of local memory of this size */
     size_t bytes;
-    size_t flags; /* must be 0 */
+    size_t flags; /* 0: a plain value; or an accessor's kiln_access_mode */
 } kiln_arg;
 
 #define KILN_ARG(variable) ((kiln_arg){.value = &(variable), .bytes = sizeof(variable)})

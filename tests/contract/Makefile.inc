@@ -7,6 +7,7 @@ EXTRA_tests_contract_contract_test_DEPENDENCIES = tests/installed.stamp
 tests_contract_contract_test_SOURCES = tests/contract/installed.c
 
 EXTRA_DIST += \
+	tests/contract/buffers.c \
 	tests/contract/diamond.c \
 	tests/contract/must.h \
 	tests/contract/register_ir.c \

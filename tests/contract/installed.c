@@ -28,6 +28,13 @@ START_TEST(diamond_is_right)
 }
 END_TEST
 
+START_TEST(buffers_is_right)
+{
+    test_use_device(_i);
+    assert_runs_right(build_single_source(INSTALLED(BINDIR "/kiln-cc"), "buffers"));
+}
+END_TEST
+
 START_TEST(register_ir_is_right_with_gcc_and_pkg_config)
 {
     test_use_device(_i);
@@ -69,6 +76,7 @@ TEST_SUITE(contract)
 {
     tcase_add_loop_test(tests, saxpy_is_right, 0, test_device_count());
     tcase_add_loop_test(tests, diamond_is_right, 0, test_device_count());
+    tcase_add_loop_test(tests, buffers_is_right, 0, test_device_count());
     tcase_add_loop_test(tests, register_ir_is_right_with_gcc_and_pkg_config, 0,
                         test_device_count());
     tcase_add_test(tests, an_installation_can_be_moved);

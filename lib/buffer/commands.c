@@ -1,0 +1,160 @@
+/* Copies, fills and host tasks on buffers: the plain commands, put in order by their accesses. */
+#include "lib/buffer/access.h"
+#include "lib/schedule.h"
+
+static kiln_status read_desc(const kiln_queue *queue, const kiln_submit_desc *desc,
+                             const char *function, kiln_submit_desc *options)
+{
+    KILN_TRY(kiln_queue_check(queue, function));
+    KILN_TRY(kiln_desc_read(options, sizeof *options, desc, function));
+    return kiln_events_check(queue, options->after, function);
+}
+
+/* ---- Copies */
+
+typedef struct {
+    kiln_queue *queue;
+    void *to;
+    const void *from;
+    size_t bytes;
+} copy;
+
+static kiln_status submit_copy(const kiln_submit_desc *desc, void *data)
+{
+    const copy *c = data;
+    return kiln_copy(c->queue, c->to, c->from, c->bytes, desc);
+}
+
+kiln_status kiln_buffer_copy(kiln_queue *queue, kiln_buffer *to, size_t to_offset,
+                             kiln_buffer *from, size_t from_offset, size_t bytes,
+                             const kiln_submit_desc *desc)
+{
+    kiln_submit_desc options;
+    KILN_TRY(read_desc(queue, desc, __func__, &options));
+    kiln_access sides[2];
+    KILN_TRY(kiln_access_make(to, to_offset, bytes, KILN_ACCESS_OUT, queue->device,
+                              "kiln_buffer_copy: the destination", &sides[0]));
+    KILN_TRY(kiln_access_make(from, from_offset, bytes, KILN_ACCESS_IN, queue->device,
+                              "kiln_buffer_copy: the source", &sides[1]));
+    copy c = {queue, kiln_access_address(&sides[0]), kiln_access_address(&sides[1]), bytes};
+    return kiln_access_submit(queue, sides, 2, &options, submit_copy, &c);
+}
+
+kiln_status kiln_copy_to_buffer(kiln_queue *queue, kiln_buffer *to, size_t offset, const void *from,
+                                size_t bytes, const kiln_submit_desc *desc)
+{
+    kiln_submit_desc options;
+    KILN_TRY(read_desc(queue, desc, __func__, &options));
+    kiln_access access;
+    KILN_TRY(
+        kiln_access_make(to, offset, bytes, KILN_ACCESS_OUT, queue->device, __func__, &access));
+    copy c = {queue, kiln_access_address(&access), from, bytes};
+    return kiln_access_submit(queue, &access, 1, &options, submit_copy, &c);
+}
+
+kiln_status kiln_copy_from_buffer(kiln_queue *queue, void *to, kiln_buffer *from, size_t offset,
+                                  size_t bytes, const kiln_submit_desc *desc)
+{
+    kiln_submit_desc options;
+    KILN_TRY(read_desc(queue, desc, __func__, &options));
+    kiln_access access;
+    KILN_TRY(
+        kiln_access_make(from, offset, bytes, KILN_ACCESS_IN, queue->device, __func__, &access));
+    copy c = {queue, to, kiln_access_address(&access), bytes};
+    return kiln_access_submit(queue, &access, 1, &options, submit_copy, &c);
+}
+
+/* ---- Fills */
+
+typedef struct {
+    kiln_queue *queue;
+    void *to;
+    const void *pattern;
+    size_t pattern_bytes, count;
+} fill;
+
+static kiln_status submit_fill(const kiln_submit_desc *desc, void *data)
+{
+    const fill *f = data;
+    return kiln_fill(f->queue, f->to, f->pattern, f->pattern_bytes, f->count, desc);
+}
+
+kiln_status kiln_buffer_fill(kiln_queue *queue, kiln_buffer *buffer, size_t offset,
+                             const void *pattern, size_t pattern_bytes, size_t count,
+                             const kiln_submit_desc *desc)
+{
+    kiln_submit_desc options;
+    KILN_TRY(read_desc(queue, desc, __func__, &options));
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(pattern_bytes, count, &bytes))
+        return kiln_invalid("%s: %zu copies of %zu bytes are more than memory can hold", __func__,
+                            count, pattern_bytes);
+    kiln_access access;
+    KILN_TRY(
+        kiln_access_make(buffer, offset, bytes, KILN_ACCESS_OUT, queue->device, __func__, &access));
+    fill f = {queue, kiln_access_address(&access), pattern, pattern_bytes, count};
+    return kiln_access_submit(queue, &access, 1, &options, submit_fill, &f);
+}
+
+/* ---- Host tasks */
+
+typedef struct {
+    kiln_status (*task)(void *const *addresses, void *data);
+    void *data;
+    void *addresses[];
+} buffer_task;
+
+static kiln_status call_task(void *payload)
+{
+    const buffer_task *t = payload;
+    return t->task(t->addresses, t->data);
+}
+
+static kiln_status run_task(kiln_event *event)
+{
+    return kiln_host_task_run(call_task, event->payload);
+}
+
+static kiln_status add_accessor(const kiln_queue *queue, const kiln_arg *accessor,
+                                kiln_accesses *list, void **address)
+{
+    kiln_access access;
+    KILN_TRY(kiln_access_from_arg(accessor, NULL, "kiln_buffer_task", &access));
+    if (access.store->context != queue->context)
+        return kiln_invalid("kiln_buffer_task: %s belongs to another context than the queue",
+                            access.store->label);
+    *address = kiln_access_address(&access);
+    return kiln_accesses_add(list, &access);
+}
+
+kiln_status kiln_buffer_task(kiln_queue *queue,
+                             kiln_status (*task)(void *const *addresses, void *data), void *data,
+                             const kiln_arg *accessors, size_t count, const kiln_submit_desc *desc)
+{
+    enum { MAX_ACCESSORS = 1 << 24 };
+    kiln_submit_desc options;
+    KILN_TRY(read_desc(queue, desc, __func__, &options));
+    KILN_REQUIRE(task);
+    if (count > MAX_ACCESSORS)
+        return kiln_invalid("%s: there are %zu accessors; the limit is %d", __func__, count,
+                            MAX_ACCESSORS);
+    if (count > 0)
+        KILN_REQUIRE(accessors);
+    kiln_event *event = NULL;
+    KILN_TRY(kiln_event_create(queue, options.after, sizeof(buffer_task) + (count * sizeof(void *)),
+                               __func__, &event));
+    buffer_task *made = event->payload;
+    *made = (buffer_task){task, data};
+    event->call = run_task;
+
+    kiln_accesses list = {0};
+    kiln_status status = KILN_OK;
+    for (size_t i = 0; i < count && status == KILN_OK; i++)
+        status = add_accessor(queue, &accessors[i], &list, &made->addresses[i]);
+    if (status == KILN_OK)
+        status = kiln_accesses_schedule(&list, event, options.event);
+    else
+        kiln_event_release(event);
+    kiln_accesses_clear(&list);
+    return status;
+}

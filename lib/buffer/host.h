@@ -1,0 +1,14 @@
+/* The host's own access to buffers. */
+#ifndef KILN_LIB_BUFFER_HOST_H
+#define KILN_LIB_BUFFER_HOST_H
+
+#include "lib/buffer/store.h"
+
+/* kiln_buffer_write, with another function's name in its messages. */
+kiln_status kiln_buffer_write_as(kiln_buffer *buffer, size_t offset, const void *from, size_t bytes,
+                                 const char *function);
+
+/* Lets go of whatever the application left mapped. */
+void kiln_store_end_mappings(kiln_store *store);
+
+#endif

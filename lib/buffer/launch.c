@@ -1,0 +1,121 @@
+/* Launches with accessors. The kernel is compiled and its command built before any buffer is
+ * locked; what the command must follow is added at the last moment. */
+#include "lib/launch.h"
+#include "lib/buffer/access.h"
+#include "lib/module.h"
+#include "lib/schedule.h"
+
+#include <stdlib.h>
+
+kiln_status kiln_accesses_add(kiln_accesses *list, const kiln_access *access)
+{
+    if (list->count == list->capacity) {
+        size_t capacity = 2 * list->capacity + 4;
+        kiln_access *items = reallocarray(list->items, capacity, sizeof *items);
+        if (!items)
+            return kiln_no_memory("an accessor");
+        *list = (kiln_accesses){items, list->count, capacity};
+    }
+    kiln_ref(&access->store->refs);
+    list->items[list->count++] = *access;
+    return KILN_OK;
+}
+
+void kiln_accesses_clear(kiln_accesses *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        kiln_store_release(list->items[i].store);
+    free(list->items);
+    *list = (kiln_accesses){0};
+}
+
+/* data points to the command, and then to NULL once the schedule has taken it over. */
+static kiln_status submit_built(const kiln_submit_desc *desc, void *data)
+{
+    kiln_event **built = (kiln_event **)data, *event = *built;
+    KILN_TRY(kiln_event_add_after(event, desc->after));
+    *built = NULL;
+    return kiln_schedule_submit(event, desc->event);
+}
+
+kiln_status kiln_accesses_schedule(kiln_accesses *list, kiln_event *event, kiln_event **handle)
+{
+    kiln_status status = kiln_access_submit(event->queue, list->items, list->count,
+                                            KILN_DESC(kiln_submit_desc, .event = handle),
+                                            submit_built, (void *)&event);
+    kiln_event_release(event);
+    return status;
+}
+
+static kiln_status describe_spans(const kiln_accesses *list, kiln_event *launch)
+{
+    kiln_span *spans = malloc(list->count * sizeof *spans);
+    if (!spans)
+        return kiln_no_memory("a launch's accessors");
+    for (size_t i = 0; i < list->count; i++) {
+        const kiln_access *access = &list->items[i];
+        spans[i] = (kiln_span){kiln_access_address(access), access->end - access->start,
+                               (access->mode & KILN_ACCESS_OUT) != 0};
+    }
+    launch->spans = spans;
+    launch->command.launch.spans = spans;
+    launch->command.launch.span_count = list->count;
+    return KILN_OK;
+}
+
+kiln_status kiln_accesses_launch(kiln_accesses *list, kiln_event *launch, kiln_event **handle)
+{
+    /* An empty launch does nothing, so it must not discard what it would have replaced. */
+    for (size_t i = 0; i < list->count && kiln_volume(launch->command.launch.grid.global) == 0; i++)
+        list->items[i].mode |= KILN_ACCESS_IN;
+    kiln_status status = describe_spans(list, launch);
+    if (status == KILN_OK)
+        return kiln_accesses_schedule(list, launch, handle);
+    kiln_event_release(launch);
+    return status;
+}
+
+/* ---- kiln_launch */
+
+/* Makes an accessor into a plain pointer, which is kept at address. */
+static kiln_status resolve(const kiln_queue *queue, const kiln_kernel_info *kernel, size_t index,
+                           kiln_arg *arg, void **address, kiln_accesses *list)
+{
+    kiln_access access;
+    kiln_status status = kiln_access_from_arg(arg, queue->device, "an accessor", &access);
+    if (status != KILN_OK)
+        return kiln_fail(status, "kernel %s: argument %zu, %s", kernel->name, index,
+                         kiln_error_message());
+    if (kernel->params[index].kind != KILN_PARAM_POINTER)
+        return kiln_invalid("kernel %s: argument %zu is an accessor, but the parameter is not a "
+                            "pointer to global memory",
+                            kernel->name, index);
+    *address = kiln_access_address(&access);
+    *arg = KILN_ARG(*address);
+    return kiln_accesses_add(list, &access);
+}
+
+kiln_status kiln_launch_on_buffers(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
+                                   const kiln_launch_desc *desc)
+{
+    size_t count = kernel->info->param_count;
+    kiln_arg *plain = malloc(count * (sizeof *plain + sizeof(void *)));
+    if (!plain)
+        return kiln_no_memory("a launch's accessors");
+    void **addresses = (void **)(plain + count);
+    kiln_accesses list = {0};
+    kiln_status status = KILN_OK;
+    for (size_t i = 0; i < count && status == KILN_OK; i++) {
+        plain[i] = args[i];
+        if (args[i].flags & KILN_ACCESS_INOUT)
+            status = resolve(queue, kernel->info, i, &plain[i], &addresses[i], &list);
+    }
+    kiln_event *launch = NULL;
+    if (status == KILN_OK)
+        status = kiln_launch_build(queue, kernel, plain, count, desc, &launch);
+    if (status == KILN_OK)
+        status = kiln_accesses_launch(&list, launch, desc->event);
+    kiln_accesses_clear(&list);
+    free(plain);
+    return status;
+}

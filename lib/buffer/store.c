@@ -1,0 +1,189 @@
+/* A store's life: its memory on each device, and the queues that move data between them. */
+#include "lib/buffer/store.h"
+
+#include "lib/buffer/event_set.h"
+#include "lib/buffer/host.h"
+#include "lib/log.h"
+#include "lib/memory.h"
+#include "lib/schedule.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* ---- Movers. A device's replicas share one. The device cannot own it, as a queue keeps its
+ * context alive. */
+
+static kiln_status take_mover(kiln_device *device, kiln_queue **mover)
+{
+    kiln_status status = KILN_OK;
+    pthread_mutex_lock(&device->open_lock);
+    if (device->mover_users == 0) {
+        status = kiln_queue_make(device, KILN_DESC(kiln_queue_desc, .out_of_order = true), NULL,
+                                 &device->mover);
+        if (status == KILN_OK)
+            device->mover->ignores_failures = true;
+    }
+    device->mover_users += status == KILN_OK;
+    *mover = device->mover;
+    pthread_mutex_unlock(&device->open_lock);
+    return status;
+}
+
+static void give_up_mover(kiln_queue *mover)
+{
+    kiln_device *device = mover->device;
+    pthread_mutex_lock(&device->open_lock);
+    bool last = --device->mover_users == 0;
+    pthread_mutex_unlock(&device->open_lock);
+    if (last)
+        kiln_queue_release(mover);
+}
+
+/* ---- Replicas */
+
+static kiln_status allocate(const kiln_store *store, kiln_replica *replica)
+{
+    return kiln_allocate(replica->mover->device, store->bytes, KILN_MEMORY_DEVICE,
+                         (void **)&replica->base);
+}
+
+static void clear_replica(kiln_replica *replica)
+{
+    if (replica->base && !replica->borrowed)
+        kiln_deallocate(replica->mover->context, replica->base);
+    give_up_mover(replica->mover);
+}
+
+static kiln_status find_replica(kiln_store *store, kiln_device *device, kiln_replica **found)
+{
+    kiln_replica *replica = &store->host;
+    while (device && replica && replica->mover->device != device)
+        replica = replica->next;
+    if (!replica) {
+        replica = calloc(1, sizeof *replica);
+        kiln_status status = replica ? take_mover(device, &replica->mover)
+                                     : kiln_no_memory("the record of its memory");
+        if (status != KILN_OK) {
+            free(replica);
+            return status;
+        }
+        replica->next = store->host.next;
+        store->host.next = replica;
+    }
+    *found = replica;
+    return replica->base ? KILN_OK : allocate(store, replica);
+}
+
+kiln_status kiln_store_replica(kiln_store *store, kiln_device *device, kiln_replica **replica)
+{
+    pthread_mutex_lock(&store->lock);
+    kiln_status status = find_replica(store, device, replica);
+    pthread_mutex_unlock(&store->lock);
+    return status;
+}
+
+/* ---- The store */
+
+static void destroy(kiln_store *store)
+{
+    kiln_segments_clear(&store->segments);
+    for (kiln_replica *replica = store->host.next, *next; replica; replica = next) {
+        next = replica->next;
+        clear_replica(replica);
+        free(replica);
+    }
+    clear_replica(&store->host);
+    pthread_mutex_destroy(&store->lock);
+    free(store);
+}
+
+kiln_status kiln_store_create(kiln_context *context, size_t bytes, void *memory, const char *name,
+                              kiln_store **store)
+{
+    kiln_device *host = NULL;
+    KILN_TRY(kiln_device_host(context, &host));
+    size_t label_bytes = sizeof "the buffer" + (name ? strlen(name) : 0);
+    kiln_store *made = malloc(sizeof *made + label_bytes);
+    if (!made)
+        return kiln_no_memory("a buffer");
+    *made = (kiln_store){
+        .refs = 1,
+        .context = context,
+        .bytes = bytes,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .host = {.base = memory, .borrowed = memory != NULL},
+    };
+    if (name)
+        (void)snprintf(made->label, label_bytes, "buffer '%s'", name);
+    else
+        (void)snprintf(made->label, label_bytes, "the buffer");
+
+    kiln_status status = take_mover(host, &made->host.mover);
+    if (status != KILN_OK) {
+        free(made);
+        return status;
+    }
+    status = kiln_segments_init(&made->segments, bytes, memory ? &made->host : NULL);
+    if (status == KILN_OK)
+        *store = made;
+    else
+        destroy(made);
+    return status;
+}
+
+static kiln_status run_destroy(kiln_event *event)
+{
+    destroy(*(kiln_store **)event->payload);
+    return KILN_OK;
+}
+
+static kiln_status find_users(const kiln_store *store, kiln_event_set *users)
+{
+    for (const kiln_segment *segment = store->segments.first; segment; segment = segment->next) {
+        KILN_TRY(kiln_event_set_add(users, segment->writer.event));
+        for (size_t i = 0; i < segment->copies.count; i++)
+            KILN_TRY(kiln_event_set_add(users, segment->copies.items[i].event));
+        for (size_t i = 0; i < segment->readers.count; i++)
+            KILN_TRY(kiln_event_set_add(users, segment->readers.items[i].event));
+    }
+    return KILN_OK;
+}
+
+static kiln_status destroy_after(kiln_store *store, kiln_event_set *users)
+{
+    KILN_TRY(find_users(store, users));
+    kiln_event *event = NULL;
+    KILN_TRY(kiln_event_create(store->host.mover, kiln_event_set_list(users), sizeof(kiln_store *),
+                               "kiln_buffer_release", &event));
+    *(kiln_store **)event->payload = store;
+    event->call = run_destroy;
+    event->call_is_brief = !store->host.next; /* Other devices may block to free. */
+    return kiln_schedule_submit(event, NULL);
+}
+
+static void warn_of_loss(const kiln_store *store)
+{
+    size_t lost = 0;
+    for (const kiln_segment *segment = store->segments.first; segment; segment = segment->next)
+        if (!kiln_segment_is_on(segment, &store->host))
+            lost += segment->end - segment->start;
+    if (lost > 0)
+        kiln_log(store->context, KILN_LOG_WARN,
+                 "%s was released while %zu bytes of the memory that it wraps were out of date; "
+                 "call kiln_buffer_write_back first",
+                 store->label, lost);
+}
+
+void kiln_store_release(kiln_store *store)
+{
+    if (!kiln_unref(&store->refs))
+        return;
+    kiln_store_end_mappings(store);
+    if (store->host.borrowed)
+        warn_of_loss(store);
+    kiln_event_set users = {0};
+    if (destroy_after(store, &users) != KILN_OK)
+        kiln_log(store->context, KILN_LOG_WARN, "the memory of %s cannot be freed: %s",
+                 store->label, kiln_error_message());
+    kiln_event_set_clear(&users);
+}

@@ -1,0 +1,15 @@
+/* Allocations that Kiln makes for itself. */
+#ifndef KILN_LIB_MEMORY_H
+#define KILN_LIB_MEMORY_H
+
+#include "lib/driver.h"
+
+kiln_status kiln_allocate(kiln_device *device, size_t bytes, kiln_memory_kind kind, void **base);
+/* At once, so it may block. */
+void kiln_deallocate(kiln_context *context, void *base);
+
+/* Refuses NULL, memory that only a device can touch, and more than its allocation has. */
+kiln_status kiln_check_host_memory(kiln_context *context, const void *memory, size_t bytes,
+                                   const char *function);
+
+#endif
