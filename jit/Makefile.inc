@@ -23,6 +23,7 @@ jit_libjit_a_SOURCES = \
 	jit/target/target.h
 
 include jit/dialect/Makefile.inc
+include jit/explain/Makefile.inc
 include jit/passes/Makefile.inc
 include jit/vectorise/Makefile.inc
 include jit/target/host/Makefile.inc

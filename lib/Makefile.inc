@@ -25,15 +25,18 @@ lib_libkiln_la_SOURCES = \
 	lib/cpu/parts.h \
 	lib/cpu/pool.c lib/cpu/pool.h \
 	lib/cpu/share.h \
+	lib/cpu/symbols.c \
 	lib/device.c lib/device.h \
 	lib/driver.h \
 	lib/drivers.c lib/drivers.h \
 	lib/embedded.h \
 	lib/event.c lib/event.h \
+	lib/explain.c lib/explain.h \
 	lib/grid.c lib/grid.h \
 	lib/interop.c \
 	lib/kernel.c \
 	lib/launch.c lib/launch.h \
+	lib/launch_log.c \
 	lib/launch_scope.c \
 	lib/log.c lib/log.h \
 	lib/memory.c \

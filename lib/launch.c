@@ -117,6 +117,8 @@ static kiln_status attach_program(kiln_event *event, kiln_kernel *kernel)
     KILN_TRY(kiln_program_get(kernel, device, &command->launch.grid, &cached));
     KILN_TRY(check_local_memory(kernel->info->name, device, cached->entry->local_bytes,
                                 command->launch.local_bytes));
+    if (device->context->settings.log_level >= KILN_LOG_INFO)
+        kiln_program_log_launch(cached, &command->launch.grid);
     command->kind = KILN_COMMAND_LAUNCH;
     command->launch.program = &cached->program;
     event->device = device;

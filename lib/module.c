@@ -51,6 +51,7 @@ static void destroy(kiln_module *module)
         pthread_mutex_destroy(&module->kernels[i].compile_lock);
     }
     kiln_prepared_clear(&module->prepared);
+    kiln_source_free(module->source);
     free(module->name);
     free(module);
 }
@@ -82,9 +83,13 @@ kiln_status kiln_module_register(kiln_context *context, const void *code, size_t
     };
     kiln_prepared prepared = {0};
     kiln_status status = kiln_compiler_prepare(context->compiler, &job, &prepared);
-    kiln_options_clear(&options);
-    KILN_TRY(status);
-    return create(context, name, &prepared, module);
+    if (status == KILN_OK)
+        status = create(context, name, &prepared, module);
+    if (status == KILN_OK)
+        (*module)->source = kiln_source_keep(&job, &options);
+    else
+        kiln_options_clear(&options);
+    return status;
 }
 
 void kiln_module_retain(kiln_module *module)

@@ -3,6 +3,7 @@
 
 #include "lib/context.h"
 #include "lib/embedded.h"
+#include "lib/explain.h"
 #include "lib/program.h"
 
 /* Its module owns it, so a reference to a kernel is one to the module. */
@@ -19,6 +20,7 @@ struct kiln_module {
     kiln_context *context;
     char *name;
     kiln_prepared prepared;
+    kiln_source *source; /* or NULL */
 
     bool embedded; /* the context owns it, and references are not counted */
     kiln_module_id id;

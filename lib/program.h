@@ -16,6 +16,7 @@ typedef struct kiln_cached_program {
     const kiln_entry *entry; /* on the device's own architecture */
     pthread_mutex_t load_lock;
     atomic_bool loaded;
+    atomic_bool launched; /* kept only for the log */
     struct kiln_cached_program *next;
 } kiln_cached_program;
 
@@ -26,6 +27,8 @@ kiln_status kiln_compile(const kiln_module *module, const char *kernel, const ch
 /* Finds or compiles code that suits the grid, or every grid if that is NULL. */
 kiln_status kiln_program_get(kiln_kernel *kernel, kiln_device *device, const kiln_grid *grid,
                              kiln_cached_program **program);
+
+void kiln_program_log_launch(kiln_cached_program *program, const kiln_grid *grid);
 
 /* Does nothing if it is loaded. May wait for the device. */
 kiln_status kiln_program_load(kiln_cached_program *program);

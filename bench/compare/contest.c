@@ -31,6 +31,11 @@ static void set_environment(const contest *c, const entrant *e)
         g_autofree char *vendors = entrant_vendors(e);
         g_setenv("OCL_ICD_VENDORS", vendors, TRUE);
         g_setenv("KILN_DEVICE", "opencl", TRUE);
+    } else if (e->rehearses) {
+        g_setenv("KILN_ARCH", e->rehearses, TRUE);
+        g_setenv("KILN_UNSUPPORTED_ARCH", "1", TRUE);
+        g_setenv("ROCR_VISIBLE_DEVICES", "", TRUE);
+        g_setenv("KILN_DEVICE", "gpu", TRUE);
     } else {
         g_setenv("KILN_DEVICE", "cpu", FALSE);
     }

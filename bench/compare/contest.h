@@ -8,10 +8,11 @@
 typedef struct {
     const char *name;
     const runtime *on;
-    const char *opencl; /* the conda prefix of the OpenCL runtime that it uses, or NULL */
+    const char *opencl;    /* the conda prefix of the OpenCL runtime that it uses, or NULL */
+    const char *rehearses; /* an architecture, or NULL */
 } entrant;
 
-enum { MAX_ENTRANTS = 5 };
+enum { MAX_ENTRANTS = 6 };
 
 typedef struct {
     const entrant *entrants[MAX_ENTRANTS];

@@ -11,9 +11,12 @@
 #define LAUNCH "launch" /* selects the launch costs, as if they were a kernel */
 
 static const entrant known_entrants[MAX_ENTRANTS] = {
-    {"kiln", &kiln_runtime, NULL},        {"intel", &opencl_runtime, "intel"},
-    {"pocl", &opencl_runtime, "pocl"},    {"kiln-intel", &kiln_runtime, "intel"},
-    {"kiln-pocl", &kiln_runtime, "pocl"},
+    {.name = "kiln", .on = &kiln_runtime},
+    {.name = "intel", .on = &opencl_runtime, .opencl = "intel"},
+    {.name = "pocl", .on = &opencl_runtime, .opencl = "pocl"},
+    {.name = "kiln-intel", .on = &kiln_runtime, .opencl = "intel"},
+    {.name = "kiln-pocl", .on = &kiln_runtime, .opencl = "pocl"},
+    {.name = "rehearsal", .on = &kiln_runtime, .rehearses = "gfx908"},
 };
 
 static unsigned failures;
@@ -170,7 +173,8 @@ int main(int argc, char **argv)
     contest c = {.seconds = 0.25};
     const GOptionEntry options[] = {
         {"runtimes", 'r', 0, G_OPTION_ARG_STRING, (void *)&runtimes,
-         "Of kiln, intel, pocl, kiln-intel and kiln-pocl (default: the first three)", "LIST"},
+         "Of kiln, intel, pocl, kiln-intel, kiln-pocl and rehearsal (default: the first three)",
+         "LIST"},
         {"threads", 't', 0, G_OPTION_ARG_INT, &threads, "For each (default: every CPU)", "N"},
         {"seconds", 's', 0, G_OPTION_ARG_DOUBLE, &c.seconds,
          "Of timing, for each kernel and runtime (default: 0.25)", "S"},
@@ -184,7 +188,7 @@ int main(int argc, char **argv)
         parser, "The kernel '" LAUNCH "' stands for the costs of launching and starting.\n"
                 "kiln runs on KILN_DEVICE, or else on cpu; kiln-intel and kiln-pocl are Kiln's\n"
                 "opencl device on those runtimes. Ratios are the first runtime's time over the\n"
-                "others', so below 1 it is the faster.\n");
+                "others', so below 1 it is the faster. rehearsal is Kiln rehearsing gfx908.\n");
     g_option_context_add_main_entries(parser, options, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(parser, &argc, &argv, &error))

@@ -65,6 +65,11 @@ kiln_status kiln_module_compile(kiln_module *module, const char *arch,
                                 const kiln_compile_desc *desc, void **code, size_t *bytes);
 void kiln_code_free(void *code);
 
+/* Says what the compiler does with a kernel, or with all of them for NULL, as kiln-jit --explain
+ * does. A NULL arch is the default device's. Free the text with kiln_code_free. */
+kiln_status kiln_module_explain(kiln_module *module, const char *arch, const char *kernel,
+                                char **text);
+
 const char *kiln_kernel_name(const kiln_kernel *kernel);
 
 typedef enum {

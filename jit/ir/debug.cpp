@@ -4,6 +4,7 @@
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -190,6 +191,23 @@ void kiln_debug_copy_variables(LLVMValueRef from, unsigned from_param, LLVMValue
                                           offset.getSExtValue()),
                     record->getDebugLoc());
         }
+}
+
+void kiln_debug_copy_lines(LLVMValueRef from, LLVMValueRef to)
+{
+    Function &source = *unwrap<Function>(from), &target = *unwrap<Function>(to);
+    IRBuilder<> builder(target.getEntryBlock().getTerminator());
+    InlineAsm *nop = InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "nop", "", true);
+    DenseSet<std::pair<const DIScope *, unsigned>> seen;
+    for (const Instruction &instruction : instructions(source)) {
+        const DILocation *at = instruction.getDebugLoc();
+        if (at && at->getLine() && seen.insert({at->getScope(), at->getLine()}).second)
+            builder.CreateCall(nop)->setDebugLoc(at);
+    }
+    AllocaInst *nowhere = keep_pointer(target, ConstantPointerNull::get(builder.getPtrTy()));
+    for (const auto &[variable, records] : variables_of(source))
+        declare(nowhere, records[0]->getVariable(), DIExpression::get(target.getContext(), {}),
+                records[0]->getDebugLoc());
 }
 
 void kiln_debug_adopt_lines(LLVMValueRef function)

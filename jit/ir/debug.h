@@ -26,6 +26,10 @@ void kiln_debug_move_variable(LLVMValueRef alloca, LLVMValueRef base, uint64_t o
 void kiln_debug_copy_variables(LLVMValueRef from, unsigned from_param, LLVMValueRef to,
                                unsigned to_param);
 
+/* Adds to the end of a function's one block a no-op for each line of another, with the variables in
+ * scope there, which have no values. */
+void kiln_debug_copy_lines(LLVMValueRef from, LLVMValueRef to);
+
 /* A function put together from pieces of others has their lines, but no description of its own.
  * This gives it one, in which they count as inlined. */
 void kiln_debug_adopt_lines(LLVMValueRef function);

@@ -102,6 +102,16 @@ static bool find_precompiled(kiln_compiler *compiler, const kiln_job *job, kiln_
     if (!kiln_bundle_list_find(&compiler->bundles, job, match, result))
         return false;
     kiln_compiler_note(&compiler->setup, "found %s precompiled", kiln_job_describe(job).text);
+    result->binary.origin = KILN_FROM_BUNDLE;
+    return true;
+}
+
+static bool find_on_disk(kiln_compiler *compiler, const kiln_job *job, kiln_cache_slot *slot,
+                         kiln_result *result)
+{
+    if (!kiln_cache_load(&compiler->cache, job, slot, result))
+        return false;
+    result->binary.origin = KILN_FROM_DISK;
     return true;
 }
 
@@ -111,10 +121,13 @@ static kiln_status run(kiln_compiler *compiler, kiln_job *job, kiln_result *resu
         job->kind == KILN_JOB_PREPARE ? &job->prepare.dump_dir : &job->compile.dump_dir;
     if (*dump_dir && kiln_compiler_installed())
         return run_and_dump(compiler, job, dump_dir, result);
+    /* An explanation depends on which of the vendors' tools are installed. */
+    if (job->kind == KILN_JOB_COMPILE && job->compile.variant.flags & KILN_VARIANT_EXPLANATION)
+        return run_on_worker(compiler, job, result);
 
     kiln_cache_slot slot;
     if (find_precompiled(compiler, job, KILN_BUNDLE_AS_GOOD, result) ||
-        kiln_cache_load(&compiler->cache, job, &slot, result) ||
+        find_on_disk(compiler, job, &slot, result) ||
         (!kiln_compiler_installed() && find_precompiled(compiler, job, KILN_BUNDLE_ANY, result)))
         return KILN_OK;
     KILN_TRY(run_on_worker(compiler, job, result));

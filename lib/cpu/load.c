@@ -64,7 +64,8 @@ kiln_status kiln_cpu_load(kiln_device *device, kiln_program *program)
     if (!code)
         return kiln_no_memory("a kernel's code");
     program->state = code;
-    kiln_status status = open_library(program, &code->library);
+    code->library = kiln_cpu_open_lasting(device, program);
+    kiln_status status = code->library ? KILN_OK : open_library(program, &code->library);
     if (status == KILN_OK)
         code->function = (kiln_cpu_kernel *)dlsym(code->library, program->entry->symbol);
     if (status == KILN_OK && !code->function)

@@ -16,6 +16,7 @@ lib_kiln_kiln_cc_plugin_so_LINK = \
 lib_kiln_kiln_cc_plugin_so_LDADD = $(LLVM_LIBS) $(GLIB_LIBS) $(XXHASH_LIBS)
 lib_kiln_kiln_cc_plugin_so_SOURCES = \
 	jit/ir/builtins.c \
+	jit/ir/debug.cpp \
 	jit/ir/ir.c \
 	jit/ir/reductions.c \
 	tools/cc/plugin/annotations.c \
@@ -23,6 +24,7 @@ lib_kiln_kiln_cc_plugin_so_SOURCES = \
 	tools/cc/plugin/embed.c \
 	tools/cc/plugin/host.c \
 	tools/cc/plugin/instrumentation.c \
+	tools/cc/plugin/lines.c \
 	tools/cc/plugin/plugin.h \
 	tools/cc/plugin/precompile.c \
 	tools/cc/plugin/shim.cpp tools/cc/plugin/shim.h \

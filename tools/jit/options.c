@@ -8,11 +8,13 @@
 
 static const char help[] =
     "Usage: kiln-jit [--arch A] [-S] [OPTION]... FILE -o OUT\n"
+    "       kiln-jit --explain [--arch A] [OPTION]... FILE\n"
     "Compiles the kernels in FILE (.ll, .bc, .c or .cl) to PTX, an HSACO, SPIR-V or a\n"
     "shared object, as Kiln does at run time. FILE and OUT may be \"-\".\n"
     "\n"
     "  --arch A             sm_86, gfx908, spirv64, cpu, ... (default: KILN_ARCH, else cpu)\n"
     "  -S                   write text to read, by default to standard output\n"
+    "  --explain            say what the compiler does with each kernel, and why\n"
     "  -o OUT               where to write\n"
     "  -x LANGUAGE          ir, c or cl, whatever FILE is called\n"
     "  --kernel NAME        compile this kernel only\n"
@@ -40,6 +42,7 @@ enum {
     UNSUPPORTED_ARCH,
     DUMP,
     BUNDLE,
+    EXPLAIN,
     SHOW_VERSION,
 };
 
@@ -53,6 +56,7 @@ static const struct option long_options[] = {
     {"unsupported-arch", no_argument, NULL, UNSUPPORTED_ARCH},
     {"dump", required_argument, NULL, DUMP},
     {"bundle", no_argument, NULL, BUNDLE},
+    {"explain", no_argument, NULL, EXPLAIN},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, SHOW_VERSION},
     {0},
@@ -183,6 +187,9 @@ static void take_option(int option, const char *typed, jit_options *options)
     case 'S':
         variant->flags |= KILN_VARIANT_ASSEMBLY;
         break;
+    case EXPLAIN:
+        variant->flags |= KILN_VARIANT_EXPLANATION;
+        break;
     case ARCH:
         options->arch = optarg;
         break;
@@ -228,7 +235,10 @@ static void fill_defaults(jit_options *options)
 {
     if (!options->input)
         jit_usage_error("no input file");
-    if (!options->output && !(options->variant.flags & KILN_VARIANT_ASSEMBLY))
+    const uint32_t texts = KILN_VARIANT_ASSEMBLY | KILN_VARIANT_EXPLANATION;
+    if ((options->variant.flags & texts) == texts)
+        jit_usage_error("give either -S or --explain, not both");
+    if (!options->output && !(options->variant.flags & texts))
         jit_usage_error("no output file: give -o OUT, or -S to read the code");
     if (!options->output)
         options->output = "-";
@@ -242,6 +252,8 @@ static void fill_defaults(jit_options *options)
     if (!given && (!dot || !find_language(dot + 1, &options->language)))
         jit_usage_error("cannot tell the language of '%s': name it .ll, .bc, .c or .cl, or give -x",
                         options->input);
+    if (options->variant.flags & KILN_VARIANT_EXPLANATION && options->language != KILN_LANGUAGE_IR)
+        g_ptr_array_insert(options->clang, 0, g_strdup("-gline-tables-only"));
     if (options->bundle &&
         (options->language != KILN_LANGUAGE_IR || options->kernel ||
          memcmp(&options->variant, &(kiln_variant){0}, sizeof options->variant) != 0))

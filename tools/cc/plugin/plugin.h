@@ -36,8 +36,9 @@ LLVMValueRef kiln_embed_image(LLVMValueRef kernel, LLVMModuleRef device, GError 
 /* The image's precompiled part, which is empty without --arch. */
 GBytes *kiln_precompile(const char *source, LLVMMemoryBufferRef bitcode, GError **error);
 
-/* ---- stub.c, host.c */
+/* ---- lines.c, stub.c, host.c */
 
+void kiln_keep_lines(const kiln_marks *marks);
 void kiln_replace_with_stub(LLVMValueRef kernel, LLVMValueRef image);
 void kiln_define_host_builtins(LLVMModuleRef module);
 void kiln_keep_unoptimised(LLVMModuleRef module);

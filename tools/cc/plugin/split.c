@@ -59,6 +59,7 @@ static void split_kernels(const kiln_marks *marks)
     g_autofree LLVMValueRef *images = g_new(LLVMValueRef, marks->kernels->len);
     for (unsigned i = 0; i < marks->kernels->len; i++)
         images[i] = image_of(marks->kernels->pdata[i], marks);
+    kiln_keep_lines(marks);
     for (unsigned i = 0; i < marks->kernels->len; i++)
         if (images[i])
             kiln_replace_with_stub(marks->kernels->pdata[i], images[i]);
