@@ -26,6 +26,7 @@ include jit/dialect/Makefile.inc
 include jit/explain/Makefile.inc
 include jit/passes/Makefile.inc
 include jit/vectorise/Makefile.inc
+include jit/target/partials/Makefile.inc
 include jit/target/host/Makefile.inc
 include jit/target/gpu/Makefile.inc
 include jit/target/nvptx/Makefile.inc

@@ -59,7 +59,7 @@ static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
     KILN_TRY(target->create_machine(unit));
     kiln_pass_expand_powers(unit);
     kiln_pass_settle_contraction(unit, target->fuses(unit));
-    kiln_pass_make_reductions_atomic(unit);
+    kiln_pass_settle_local_reductions(unit);
     kiln_pass_specialise_queries(unit);
     KILN_TRY(kiln_unit_run(unit, "function(early-cse,simplifycfg),globaldce"));
     if (unit->seen_as->family != unit->arch.processor->family &&

@@ -12,36 +12,50 @@
 #define KILN_REDUCE_H
 
 #ifdef __OPENCL_C_VERSION__
-typedef volatile __global void *kiln_reduce_pointer;
+#define KILN_REDUCE_SPACE __global
 #else
-typedef volatile void *kiln_reduce_pointer;
+#define KILN_REDUCE_SPACE
 #endif
+typedef volatile KILN_REDUCE_SPACE void *kiln_reduce_pointer;
+
+/* OpenCL C has no _Generic for functions, so there each also gets an overload. */
+#ifdef __OPENCL_C_VERSION__
+#define KILN_REDUCE_DECLARE(name, suffix, type)                                            \
+    void name##_##suffix(kiln_reduce_pointer pointer, type value);                         \
+    static inline __attribute__((overloadable)) void name(volatile __global type *pointer, \
+                                                          type value)                      \
+    {                                                                                      \
+        name##_##suffix(pointer, value);                                                   \
+    }
+#else
+#define KILN_REDUCE_DECLARE(name, suffix, type) \
+    void name##_##suffix(kiln_reduce_pointer pointer, type value);
+#endif
+#define KILN_REDUCE_DECLARE_INTEGERS(name)   \
+    KILN_REDUCE_DECLARE(name, i32, int)      \
+    KILN_REDUCE_DECLARE(name, u32, unsigned) \
+    KILN_REDUCE_DECLARE(name, i64, long)     \
+    KILN_REDUCE_DECLARE(name, u64, unsigned long)
+#define KILN_REDUCE_DECLARE_NUMBERS(name) \
+    KILN_REDUCE_DECLARE_INTEGERS(name)    \
+    KILN_REDUCE_DECLARE(name, f32, float) \
+    KILN_REDUCE_DECLARE(name, f64, double)
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define KILN_REDUCE_DECLARE_INTEGERS(name)                        \
-    void name##_i32(kiln_reduce_pointer pointer, int value);      \
-    void name##_u32(kiln_reduce_pointer pointer, unsigned value); \
-    void name##_i64(kiln_reduce_pointer pointer, long value);     \
-    void name##_u64(kiln_reduce_pointer pointer, unsigned long value)
-#define KILN_REDUCE_DECLARE_NUMBERS(name)                      \
-    KILN_REDUCE_DECLARE_INTEGERS(name);                        \
-    void name##_f32(kiln_reduce_pointer pointer, float value); \
-    void name##_f64(kiln_reduce_pointer pointer, double value)
-
 /* The functions behind the macros, such as kiln_reduce_max_u64. */
-KILN_REDUCE_DECLARE_NUMBERS(kiln_reduce_add);
-KILN_REDUCE_DECLARE_NUMBERS(kiln_reduce_min);
-KILN_REDUCE_DECLARE_NUMBERS(kiln_reduce_max);
-KILN_REDUCE_DECLARE_INTEGERS(kiln_reduce_and);
-KILN_REDUCE_DECLARE_INTEGERS(kiln_reduce_or);
-KILN_REDUCE_DECLARE_INTEGERS(kiln_reduce_xor);
+KILN_REDUCE_DECLARE_NUMBERS(kiln_reduce_add)
+KILN_REDUCE_DECLARE_NUMBERS(kiln_reduce_min)
+KILN_REDUCE_DECLARE_NUMBERS(kiln_reduce_max)
+KILN_REDUCE_DECLARE_INTEGERS(kiln_reduce_and)
+KILN_REDUCE_DECLARE_INTEGERS(kiln_reduce_or)
+KILN_REDUCE_DECLARE_INTEGERS(kiln_reduce_xor)
 
 #ifdef __cplusplus
 }
-#else
+#elif !defined(__OPENCL_C_VERSION__)
 
 /* clang-format off */
 #define KILN_REDUCE_INTEGERS(name) \

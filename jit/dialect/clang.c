@@ -68,9 +68,10 @@ static GStrv command_line(const kiln_prepare_job *job, bool line_tables)
                                 "-D__OPENCL_VERSION__=120", "-U__IMAGE_SUPPORT__", "-Xclang",
                                 extensions, NULL);
     } else {
-        g_autofree char *headers = kiln_private_path("include");
-        g_strv_builder_add_many(line, "-xc", "-idirafter", headers ? headers : ".", NULL);
+        g_strv_builder_add(line, "-xc");
     }
+    g_autofree char *headers = kiln_private_path("include");
+    g_strv_builder_add_many(line, "-idirafter", headers ? headers : ".", NULL);
     for (uint32_t i = 0; i < job->option_count; i++)
         if (*job->options[i])
             g_strv_builder_add(line, job->options[i]);

@@ -9,7 +9,7 @@ void kiln_pass_mirror_variables(kiln_unit *unit);
 kiln_status kiln_pass_inline(kiln_unit *unit);
 void kiln_pass_expand_powers(kiln_unit *unit);
 void kiln_pass_settle_contraction(kiln_unit *unit, bool fuse);
-void kiln_pass_make_reductions_atomic(kiln_unit *unit);
+void kiln_pass_settle_local_reductions(kiln_unit *unit);
 void kiln_pass_specialise_queries(kiln_unit *unit);
 kiln_status kiln_pass_reveal_device_memory(kiln_unit *unit);
 

@@ -8,6 +8,7 @@ jit_libjit_a_SOURCES += \
 	jit/vectorise/linear.c \
 	jit/vectorise/memory.c \
 	jit/vectorise/records.c \
+	jit/vectorise/reductions.c jit/vectorise/reductions.h \
 	jit/vectorise/rules.c jit/vectorise/rules.h \
 	jit/vectorise/shapes.c jit/vectorise/shapes.h \
 	jit/vectorise/shim.cpp jit/vectorise/shim.h \

@@ -2,7 +2,9 @@
  *
  *   before:  %y = fmul float %a, %x      after:  %y = fmul <8 x float> splat(%a), %x */
 #include "jit/ir/builtins.h"
+#include "jit/ir/reductions.h"
 #include "jit/vectorise/emit.h"
+#include "jit/vectorise/reductions.h"
 #include "jit/vectorise/shim.h"
 
 static LLVMValueRef vector_operand(kiln_emitter *e, LLVMValueRef instruction, unsigned index)
@@ -128,6 +130,10 @@ LLVMValueRef kiln_emit_wide(kiln_emitter *e, LLVMValueRef instruction)
 {
     if (kiln_is_plain_access(instruction))
         return kiln_emit_access(e, instruction);
+    if (kiln_calls_reduction(instruction, NULL)) {
+        kiln_emit_reduction(e, instruction);
+        return NULL;
+    }
     if (LLVMIsACallInst(instruction) && kiln_is_vector_call(&e->shapes, instruction))
         return with_flags(vector_call(e, instruction), instruction);
     if (LLVMIsACallInst(instruction) || kiln_shim_has_effects(instruction))

@@ -14,6 +14,7 @@ tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/launches.c \
 	tests/conformance/memory.c \
 	tests/conformance/queues.c \
+	tests/conformance/reductions.c \
 	tests/conformance/single_source.h \
 	tests/conformance/single_source_arguments.c \
 	tests/conformance/single_source_groups.c \

@@ -1,9 +1,11 @@
 /* The pipeline from normal form to IR that either back end accepts. */
+#include "common/gpu_abi.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/kernel.h"
 #include "jit/target/emit.h"
 #include "jit/target/gpu/passes.h"
+#include "jit/target/partials/partials.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -55,6 +57,18 @@ static void lower_atomics(kiln_unit *unit, const kiln_gpu *gpu, LLVMValueRef ker
     }
 }
 
+static kiln_status lower_reductions(kiln_unit *unit, const kiln_gpu_kernel *kernels, unsigned count)
+{
+    for (const kiln_gpu_kernel *kernel = kernels; kernel < kernels + count; kernel++) {
+        unsigned items = kernel->local_size[0] * kernel->local_size[1] * kernel->local_size[2];
+        if (!items)
+            items =
+                kernel->entry->tile[0] ? KILN_GPU_TILE_ITEMS : unit->arch.processor->max_group_size;
+        KILN_TRY(kiln_partials_merge_in_groups(unit, kernel->function, items));
+    }
+    return kiln_partials_link(unit);
+}
+
 static kiln_status translate(kiln_unit *unit, const kiln_gpu *gpu, kiln_gpu_kernel *kernels,
                              unsigned count)
 {
@@ -65,6 +79,7 @@ static kiln_status translate(kiln_unit *unit, const kiln_gpu *gpu, kiln_gpu_kern
     for (unsigned i = 0; i < count; i++)
         kiln_gpu_build_entry(unit, gpu, &kernels[i]);
     KILN_TRY(kiln_unit_run(unit, "always-inline"));
+    KILN_TRY(lower_reductions(unit, kernels, count));
     KILN_TRY(kiln_gpu_lower_wide_conversions(unit));
     KILN_TRY(kiln_gpu_link_math(unit, gpu));
     for (unsigned i = 0; i < count; i++) {

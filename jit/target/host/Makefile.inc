@@ -13,6 +13,7 @@ jit_libjit_a_SOURCES += \
 	jit/target/host/masks.c \
 	jit/target/host/math.c \
 	jit/target/host/private.c \
+	jit/target/host/reductions.c \
 	jit/target/host/regions.c \
 	jit/target/host/sleef.c \
 	jit/target/host/target.c

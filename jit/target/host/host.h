@@ -15,6 +15,8 @@ typedef enum {
     KILN_FRAME_PRIVATE,      /* a block of private memory */
     KILN_FRAME_UNIFORMS_IN,  /* what the whole group kept across the last barrier */
     KILN_FRAME_UNIFORMS_OUT, /* and what it keeps across the next */
+    KILN_FRAME_LANES,        /* the vectors of reductions, which become registers */
+    KILN_FRAME_TOTALS,       /* and their other partial results */
     KILN_FRAME_BLOCK_ITEMS,  /* how many work-items share a private block */
     KILN_FRAME_BLOCK_START,  /* the local id of the first of them */
     KILN_FRAME_ROW_END,      /* the local id in dimension 0 at which the group ends */
@@ -49,6 +51,8 @@ typedef struct {
 /* No barrier leads back to region 0, so its number is free. */
 enum { KILN_FINISHED = 0 };
 
+typedef struct kiln_host_reductions kiln_host_reductions;
+
 typedef struct {
     kiln_unit *unit;
     LLVMTargetDataRef layout;
@@ -62,6 +66,7 @@ typedef struct {
     uint64_t private_bytes; /* for each work-item */
     unsigned private_align, uniform_align;
 
+    kiln_host_reductions *reductions; /* NULL if there are none */
     GPtrArray *kept;
     kiln_region *regions;
     unsigned region_count;
@@ -116,6 +121,13 @@ void kiln_host_cut_joins(kiln_host_kernel *k);
 kiln_status kiln_host_find_regions(kiln_host_kernel *k);
 void kiln_host_extract_region(kiln_host_kernel *k, unsigned number);
 void kiln_host_guard_row_end(const kiln_host_kernel *k, const kiln_region *region);
+
+/* reductions.c */
+void kiln_host_find_reductions(kiln_host_kernel *k);
+/* inlined: the function will be part of the loops over work-items. */
+void kiln_host_lower_reductions(const kiln_host_kernel *k, LLVMValueRef function, bool inlined);
+void kiln_host_start_reductions(const kiln_host_kernel *k, LLVMValueRef *frame);
+void kiln_host_finish_reductions(const kiln_host_kernel *k, const LLVMValueRef *frame);
 
 /* ids.c */
 LLVMValueRef kiln_host_item(const kiln_host_kernel *k);

@@ -296,11 +296,13 @@ LLVMValueRef kiln_host_build_loops(const kiln_host_kernel *k, const char *name)
                                LLVMPointerTypeInContext(k->unit->context, KILN_SPACE_LOCAL), "");
     l.frame[KILN_FRAME_BLOCK_ITEMS] = kiln_host_int(k, k->block_items);
     l.private_memory = LLVMGetParam(l.function, 3);
+    kiln_host_start_reductions(k, l.frame);
 
     LLVMBasicBlockRef work = new_block(&l), done = new_block(&l);
     LLVMBuildCondBr(l.builder, LLVMBuildICmp(l.builder, LLVMIntULT, first, end, ""), work, done);
     LLVMPositionBuilderAtEnd(l.builder, work);
     run_groups(&l, first, end, fallbacks);
+    kiln_host_finish_reductions(k, l.frame);
     LLVMBuildBr(l.builder, done);
     LLVMPositionBuilderAtEnd(l.builder, done);
     LLVMBuildRetVoid(l.builder);

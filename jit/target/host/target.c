@@ -4,6 +4,7 @@
 #include "jit/ir/kernel.h"
 #include "jit/target/emit.h"
 #include "jit/target/host/host.h"
+#include "jit/target/partials/partials.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -157,6 +158,7 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
     suggest_tile(has_loop(k->item), entry);
     kiln_host_expand_copies(k, k->item);
     kiln_host_narrow_scopes(k);
+    kiln_host_find_reductions(k);
     kiln_host_place_private(k);
     KILN_TRY(kiln_host_find_regions(k));
     KILN_TRY(check_private_memory(k, entry->name));
@@ -171,6 +173,7 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
         for (size_t j = 0; j < G_N_ELEMENTS(functions) && functions[j]; j++) {
             kiln_host_lower_ids(k, functions[j]);
             kiln_host_unlock_atomics(functions[j]);
+            kiln_host_lower_reductions(k, functions[j], functions[j] == region->function);
         }
     }
 
@@ -207,6 +210,7 @@ static kiln_status compile_kernel(kiln_unit *unit, LLVMValueRef kernel, kiln_ent
         g_array_unref(k.regions[i].exits);
     }
     g_free(k.regions);
+    g_free(k.reductions);
     g_ptr_array_unref(k.kept);
     return status;
 }
@@ -240,6 +244,7 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
     KILN_EACH_FUNCTION (function, unit->module)
         if (kiln_is_kernel(function))
             KILN_TRY(compile_kernel(unit, function, entry++));
+    KILN_TRY(kiln_partials_link(unit));
     kiln_host_call_sleef(unit);
     KILN_TRY(kiln_unit_checkpoint(unit, "vectorised"));
     KILN_TRY(kiln_unit_run(unit, final_passes));

@@ -1,6 +1,7 @@
 /* The SPIR-V target, for OpenCL devices. It optimises little, as their drivers do so anyway. */
 #include "jit/target/emit.h"
 #include "jit/target/gpu/gpu.h"
+#include "jit/target/partials/partials.h"
 #include "jit/target/spirv/passes.h"
 #include "jit/target/target.h"
 
@@ -10,11 +11,20 @@
 
 enum { MAX_SYMBOL_LENGTH = 100 }; /* PoCL makes file names of them */
 
+static kiln_status lower_reductions(kiln_unit *unit)
+{
+    enum { USUAL_GROUP = 1024 }; /* the largest that the driver chooses */
+    KILN_EACH_FUNCTION (function, unit->module)
+        KILN_TRY(kiln_partials_merge_in_groups(unit, function, USUAL_GROUP));
+    return kiln_partials_link(unit);
+}
+
 static const struct {
     const char *name;
     kiln_status (*run)(kiln_unit *unit);
 } passes[] = {
     {"spirv-entry-points", kiln_spirv_wrap_kernels},
+    {"spirv-reductions", lower_reductions},
     {"spirv-hints", kiln_spirv_drop_hints},
     {"spirv-block-moves", kiln_spirv_expand_block_moves},
     {"spirv-aggregates", kiln_spirv_split_aggregates},

@@ -3,6 +3,7 @@ CONFORMANCE_KERNEL_OBJECTS = \
 	tests/conformance/kernels/groups.o \
 	tests/conformance/kernels/libm.o \
 	tests/conformance/kernels/plain_c.o \
+	tests/conformance/kernels/reductions.o \
 	tests/conformance/kernels/ranges.o
 EXTRA_DIST += $(CONFORMANCE_KERNEL_OBJECTS:.o=.c) $(CONFORMANCE_KERNEL_OBJECTS:.o=.h)
 CLEANFILES += $(CONFORMANCE_KERNEL_OBJECTS)
