@@ -223,15 +223,20 @@ void kiln_debug_adopt_lines(LLVMValueRef function)
     DISubprogram *own =
         builder.createFunction(source->getFile(), body.getName(), "", source->getFile(), 0,
                                builder.createSubroutineType(builder.getOrCreateTypeArray({})), 0,
-                               DINode::FlagArtificial, DISubprogram::SPFlagDefinition);
+                               DINode::FlagArtificial, DISubprogram::SPFlagDefinition, nullptr,
+                               nullptr, nullptr, nullptr, "", source->getKeyInstructionsEnabled());
     builder.finalizeSubprogram(own);
     body.setSubprogram(own);
 
     DILocation *call = DILocation::getDistinct(context, source->getLine(), 0, own);
     DenseMap<const MDNode *, MDNode *> cache;
+    /* With -O2, clang marks the "key" instructions at which a debugger may stop, and many are gone
+     * by now. Making each line one atom lets it stop at all of them. */
     auto adopt = [&](const DebugLoc &was) {
+        bool keyed = was->getScope()->getSubprogram()->getKeyInstructionsEnabled();
         return DILocation::get(context, was.getLine(), was.getCol(), was.getScope(),
-                               DebugLoc::appendInlinedAt(was, call, context, cache));
+                               DebugLoc::appendInlinedAt(was, call, context, cache), false,
+                               keyed ? was.getLine() : 0, keyed && was.getLine() ? 1 : 0);
     };
     for (Instruction &instruction : all) {
         for (DbgRecord &record : instruction.getDbgRecordRange())

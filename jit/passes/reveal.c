@@ -93,8 +93,8 @@ static void reveal_accesses(revealer *r)
     KILN_EACH_INSTRUCTION_IN (access, r->kernel) {
         if (LLVMIsAStoreInst(access))
             use_twins(r, access, 1, 2);
-        else if (LLVMIsAMemIntrinsic(access))
-            use_twins(r, access, 0, 2);
+        else if (LLVMIsACallInst(access) && !is_generic_pointer(access))
+            use_twins(r, access, 0, (int)LLVMGetNumArgOperands(access)); /* copies, reductions */
         else if (LLVMIsALoadInst(access) || LLVMIsAAtomicRMWInst(access) ||
                  LLVMIsAAtomicCmpXchgInst(access))
             use_twins(r, access, 0, 1);

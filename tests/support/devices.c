@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <glib.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const char *label, *selector;
@@ -54,6 +55,12 @@ static void use_machine(const char *unused)
     test_sandbox_reveal_gpus();
 }
 
+static void use_rehearsal(const char *arch)
+{
+    g_setenv("KILN_ARCH", arch, TRUE);
+    g_setenv("KILN_UNSUPPORTED_ARCH", "1", TRUE);
+}
+
 static void add_machine_device(GArray *devices, const char *selector)
 {
     g_array_append_vals(devices, &(device){selector, selector, use_machine, NULL}, 1);
@@ -81,7 +88,11 @@ static const GArray *all_devices(void)
         return devices;
     devices = g_array_new(FALSE, FALSE, sizeof(device));
     const char *only = getenv("KILN_TEST_DEVICE");
-    if (only && *only) {
+    if (only && g_str_has_prefix(only, "rehearsal:")) {
+        only = test_format("%s", only);
+        g_array_append_vals(devices, &(device){only, "gpu", use_rehearsal, strchr(only, ':') + 1},
+                            1);
+    } else if (only && *only) {
         add_machine_device(devices, test_format("%s", only));
     } else {
         g_array_append_vals(devices, fixed_devices, G_N_ELEMENTS(fixed_devices));
