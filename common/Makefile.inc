@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += common/libcommon.la
 common_libcommon_la_SOURCES = \
 	common/bytes.h \
 	common/channel.c common/channel.h \
+	common/check_abi.h \
 	common/cpu_abi.h \
 	common/error.c common/error.h \
 	common/image.h \

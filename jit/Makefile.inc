@@ -25,6 +25,7 @@ jit_libjit_a_SOURCES = \
 include jit/dialect/Makefile.inc
 include jit/explain/Makefile.inc
 include jit/passes/Makefile.inc
+include jit/check/Makefile.inc
 include jit/vectorise/Makefile.inc
 include jit/target/partials/Makefile.inc
 include jit/target/host/Makefile.inc

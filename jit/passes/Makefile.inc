@@ -3,6 +3,7 @@ jit_libjit_a_SOURCES += \
 	jit/passes/contract.c \
 	jit/passes/inline.c \
 	jit/passes/mirror.c \
+	jit/passes/overruns.c \
 	jit/passes/passes.h \
 	jit/passes/reveal.c \
 	jit/passes/powers.c \

@@ -15,12 +15,17 @@ static void mark_callees(LLVMValueRef function, GHashTable *seen)
     }
 }
 
-kiln_status kiln_pass_inline(kiln_unit *unit)
+kiln_status kiln_pass_inline_calls(kiln_unit *unit)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     KILN_EACH_FUNCTION (function, unit->module)
         if (kiln_is_kernel(function))
             mark_callees(function, seen);
-    return kiln_unit_run(unit, "always-inline,globaldce,"
-                               "function(sroa,lower-expect,early-cse,lower-constant-intrinsics)");
+    return kiln_unit_run(unit, "always-inline,globaldce");
+}
+
+kiln_status kiln_pass_inline(kiln_unit *unit)
+{
+    KILN_TRY(kiln_pass_inline_calls(unit));
+    return kiln_unit_run(unit, "function(sroa,lower-expect,early-cse,lower-constant-intrinsics)");
 }
