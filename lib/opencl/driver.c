@@ -22,6 +22,9 @@ static kiln_status open_stream(kiln_device *device, bool out_of_order, void **st
 static void close_stream(kiln_device *device, void *stream)
 {
     (void)device;
+    /* Intel's worker keeps a command for a moment after reporting it. If that is what keeps an
+     * out-of-order queue alive, the worker destroys the queue and waits for itself for ever. */
+    kiln_cl.clFinish(stream);
     kiln_cl.clReleaseCommandQueue(stream);
 }
 
