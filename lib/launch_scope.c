@@ -96,17 +96,18 @@ void kiln_launch_note_stray(size_t buffer_bytes)
 kiln_status kiln_launch_refuse_stray(const kiln_kernel *kernel, const kiln_arg *args)
 {
     const kiln_kernel_info *info = kernel->info;
-    for (uint32_t i = 0; stack.stray_end > 0 && i < info->param_count; i++) {
+    uintptr_t end = stack.stray_end;
+    stack.stray_end = 0;
+    for (uint32_t i = 0; end > 0 && i < info->param_count; i++) {
         uintptr_t address = UINTPTR_MAX;
         if (info->params[i].kind == KILN_PARAM_POINTER)
             memcpy(&address, args[i].value, sizeof address);
-        if (address < stack.stray_end)
+        if (address < end)
             return kiln_invalid("kernel %s: argument %u is the NULL that an accessor gave outside "
                                 "a launch; call the accessor among the arguments in "
                                 "kiln_parallel_for, or give kiln_launch a KILN_IN_ARG or its kin",
                                 info->name, i);
     }
-    stack.stray_end = 0;
     return KILN_OK;
 }
 

@@ -185,6 +185,7 @@ static kiln_status submit_locked(kiln_queue *queue, const kiln_access *accesses,
         status = kiln_event_set_add(&after, desc->after.events[i]);
     if (status == KILN_OK) {
         kiln_submit_desc ordered = *desc;
+        ordered.struct_size = sizeof ordered;
         ordered.after = kiln_event_set_list(&after);
         ordered.event = &event;
         status = submit(&ordered, data);

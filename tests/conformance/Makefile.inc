@@ -9,12 +9,14 @@ tests_conformance_conformance_test_LDADD = $(CONFORMANCE_KERNEL_OBJECTS) $(TEST_
 EXTRA_tests_conformance_conformance_test_DEPENDENCIES = \
 	$(CONFORMANCE_KERNEL_OBJECTS) $(CONFORMANCE_IR) $(private_PROGRAMS) $(private_DATA)
 tests_conformance_conformance_test_SOURCES = \
+	tests/conformance/buffers.c \
 	tests/conformance/fixture.c tests/conformance/fixture.h \
 	tests/conformance/graphs.c \
 	tests/conformance/launches.c \
 	tests/conformance/memory.c \
 	tests/conformance/queues.c \
 	tests/conformance/reductions.c \
+	tests/conformance/random_buffers.c tests/conformance/random_buffers.h \
 	tests/conformance/single_source.h \
 	tests/conformance/single_source_arguments.c \
 	tests/conformance/single_source_groups.c \

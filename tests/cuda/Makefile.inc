@@ -10,6 +10,8 @@ tests_cuda_cuda_test_LDADD = $(TEST_LIBS) lib/libkiln.la
 EXTRA_tests_cuda_cuda_test_DEPENDENCIES = $(DOUBLES) bin/kiln-info $(private_PROGRAMS) $(private_DATA)
 tests_cuda_cuda_test_SOURCES = \
 	tests/conformance/fixture.c tests/conformance/fixture.h \
+	tests/conformance/random_buffers.c \
+	tests/cuda/buffers.c \
 	tests/cuda/commands.c \
 	tests/cuda/devices.c \
 	tests/cuda/faults.c \

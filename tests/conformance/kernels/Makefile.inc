@@ -1,5 +1,6 @@
 CONFORMANCE_KERNEL_OBJECTS = \
 	tests/conformance/kernels/arguments.o \
+	tests/conformance/kernels/buffers.o \
 	tests/conformance/kernels/groups.o \
 	tests/conformance/kernels/libm.o \
 	tests/conformance/kernels/plain_c.o \
