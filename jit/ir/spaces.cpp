@@ -139,6 +139,7 @@ class SpaceMapper final : ValueMapTypeRemapper, ValueMaterializer
         copy->copyMetadata(&old, 0);
         old.clearMetadata();
         copy->takeName(&old);
+        copy->updateAfterNameChange(); /* or an intrinsic is no longer known for one */
         copy->splice(copy->begin(), &old);
         for (auto [from, to] : zip(old.args(), copy->args())) {
             to.mutateType(from.getType());
