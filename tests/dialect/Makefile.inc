@@ -12,3 +12,8 @@ tests_dialect_dialect_test_SOURCES = \
 	tests/dialect/opencl.c \
 	tests/dialect/opencl_numbers.c \
 	tests/dialect/refusals.c
+
+if HAVE_OPENCL
+tests_dialect_dialect_test_SOURCES += tests/dialect/opencl_peer.c
+tests_dialect_dialect_test_LDADD += -lOpenCL
+endif

@@ -81,6 +81,7 @@ static uint32_t rounded(long double exact, int mode)
     X(convert_int_sat((float)x), clamped((wide)(float)x, INT32_MIN, INT32_MAX)) \
     X(convert_ushort_sat_rtp(a / 8.0), clamped((wide)ceil(a / 8.0), 0, UINT16_MAX)) \
     X(convert_long_sat(a ? NAN : -INFINITY), a ? 0 : INT64_MIN) \
+    X(convert_uint16_sat_rtz((float16)(a ? NAN : 3)).s1, a ? 0 : 3) \
     X(convert_int_rte(a / 2.0), rint(a / 2.0)) \
     X(convert_int2_rtn((double2)a / 8).y, a >> 3) \
     X(as_uint(convert_float_rtz(x)), rounded(x, FE_TOWARDZERO)) \
@@ -119,6 +120,8 @@ static uint32_t rounded(long double exact, int mode)
     X(length((float3)(x, y, z) * 0x1p100f), sqrt(x * x + y * y + z * z) * 0x1p100, 6) \
     X(distance((float2)(x * 0x1p-100f, 0), (float2)(0, y * 0x1p-100f)), hypot(x, y) * 0x1p-100, 6) \
     X(normalize((float2)(x, y) * 0x1p100f).x, x / hypot(x, y), 6) \
+    X(normalize((float3)(x, -INFINITY, INFINITY)).y, -M_SQRT1_2, 4) \
+    X((lgamma_r(-ceil(fabs(x)), (int *)&whole), whole.x), 0, 0) \
     X(fast_normalize((float3)(x * 0)).x + 1, 1, 0) \
     X((vstore_half(x, 0, bits), vload_half(0, bits)), ldexp(rint(ldexp(x, 10 - ilogb(x))), ilogb(x) - 10), 0) \
     X((vstore_half_rtn(x * 0x1p-20f, 0, bits), vload_half(0, bits)), floor(x * 16) * 0x1p-24, 0) \

@@ -19,3 +19,5 @@ typedef unsigned long ulong;
 #undef REAL_BITS
 #define REAL_BITS 64
 #include "jit/dialect/library/opencl_real.h"
+
+#include "jit/dialect/library/opencl_half.h"

@@ -9,7 +9,6 @@ BUILTIN REAL fdim(REAL x, REAL y) { return LIBM(fdim)(x, y); }
 BUILTIN REAL frexp(REAL x, int *exponent) { return LIBM(frexp)(x, exponent); }
 BUILTIN int ilogb(REAL x) { return x != x ? __INT_MAX__ : LIBM(ilogb)(x); }
 BUILTIN REAL ldexp(REAL x, int n) { return LIBM(ldexp)(x, n); }
-BUILTIN REAL lgamma_r(REAL x, int *sign) { return LIBM(lgamma_r)(x, sign); }
 BUILTIN REAL logb(REAL x) { return LIBM(logb)(x); }
 BUILTIN REAL modf(REAL x, REAL *whole) { return LIBM(modf)(x, whole); }
 BUILTIN REAL nextafter(REAL x, REAL y) { return LIBM(nextafter)(x, y); }
@@ -55,6 +54,14 @@ BUILTIN int signbit(REAL x) { return AS_BITS(x) < 0; }
 BUILTIN REAL bitselect(REAL x, REAL y, REAL mask)
 {
     return AS_REAL(bitselect(AS_BITS(x), AS_BITS(y), AS_BITS(mask)));
+}
+
+/* Unlike C's, it gives a pole no sign. */
+BUILTIN REAL lgamma_r(REAL x, int *sign)
+{
+    REAL logarithm = LIBM(lgamma_r)(x, sign);
+    *sign = x <= 0 && x == EXACT(floor)(x) ? 0 : *sign;
+    return logarithm;
 }
 
 BUILTIN REAL smoothstep(REAL low, REAL high, REAL x)
@@ -169,7 +176,13 @@ static REAL NAME(rescaling)(REAL square)
         return fast_length(p * scale) * AS_REAL(AS_BITS(1) - AS_BITS(scale) + AS_BITS(1)); \
     } \
     BUILTIN REAL distance(T p, T q) { return length(p - q); } \
-    BUILTIN T normalize(T p) { return fast_normalize(p * NAME(rescaling)(dot(p, p))); }
+    BUILTIN T normalize(T p) \
+    { \
+        p *= NAME(rescaling)(dot(p, p)); \
+        /* Beside an infinite element, the others count for nothing. */ \
+        T unit = __builtin_elementwise_abs(p) == INFINITE ? (T)1 : (T)0; \
+        return fast_normalize(isinf(dot(p, p)) ? __builtin_elementwise_copysign(unit, p) : p); \
+    }
 
 GEOMETRIC(REAL)
 GEOMETRIC(VECTOR(2))

@@ -7,6 +7,7 @@
 #include "jit/ir/ir.h"
 
 #include <llvm-c/Target.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -97,8 +98,10 @@ static rounded compare_back(const conversion *how, LLVMValueRef x, LLVMValueRef 
     LLVMValueRef back = real_to_integer(&inverse, nearest);
     LLVMValueRef beyond = compare(builder, LLVMRealOGE, nearest, limit_of(from, sign));
     LLVMValueRef above = LLVMBuildICmp(builder, sign ? LLVMIntSGT : LLVMIntUGT, back, x, "");
+    LLVMValueRef below = LLVMBuildICmp(builder, sign ? LLVMIntSLT : LLVMIntULT, back, x, "");
+    LLVMValueRef overflowed = compare(builder, LLVMRealOEQ, nearest, -INFINITY); /* a half may */
     return (rounded){LLVMBuildOr(builder, beyond, above, ""),
-                     LLVMBuildICmp(builder, sign ? LLVMIntSLT : LLVMIntULT, back, x, "")};
+                     LLVMBuildOr(builder, overflowed, below, "")};
 }
 
 /* Rounds to nearest; if that went the wrong way, the neighbour is one step away in its bits. */

@@ -49,9 +49,11 @@ static char *scalar_symbol(const kiln_cl_call *call, const char *name)
 {
     GString *symbol = g_string_new("");
     g_string_printf(symbol, "_Z%zu%s", strlen(name), name);
-    for (unsigned i = 0; i < call->signature.count; i++)
-        g_string_append_printf(symbol, "%s%c", is_pointer(call->args[i]) ? "P" : "",
-                               call->signature.letters[i]);
+    for (unsigned i = 0; i < call->signature.count; i++) {
+        const char letter[] = {call->signature.letters[i], 0};
+        g_string_append_printf(symbol, "%s%s", is_pointer(call->args[i]) ? "P" : "",
+                               *letter == 'H' ? "Dh" : letter);
+    }
     return g_string_free(symbol, false);
 }
 
