@@ -8,9 +8,14 @@ pkginclude_HEADERS = \
 	include/kiln/launch.h \
 	include/kiln/memory.h \
 	include/kiln/module.h \
+	include/kiln/numbers.h \
+	include/kiln/vector.h \
+	include/kiln/view.h \
 	include/kiln/reduce.h \
 	include/kiln/target.h \
 	include/kiln/queue.h
+systemincludedir = $(pkgincludedir)/system
+systeminclude_HEADERS = include/kiln/system/complex.h
 
 lib_LTLIBRARIES += lib/libkiln.la
 lib_libkiln_la_SOURCES = \

@@ -29,7 +29,10 @@ jit_libjit_a_SOURCES += \
 library_bitcode = jit/dialect/library/libm.bc jit/dialect/library/opencl.bc
 library_objects = jit/dialect/j-libm.$(OBJEXT) jit/dialect/opencl/j-lower.$(OBJEXT)
 library_headers = \
+	jit/dialect/library/libc.h \
+	jit/dialect/library/libm_complex.h \
 	jit/dialect/library/libm_real.h \
+	jit/dialect/library/opencl_half.h \
 	jit/dialect/library/opencl_integer.h \
 	jit/dialect/library/opencl_memory.h \
 	jit/dialect/library/opencl_real.h \
@@ -41,8 +44,7 @@ LIBRARY_COMPILE = $(MKDIR_P) $(@D) && $(CLANG) $(WARNINGS) -I$(top_srcdir) -O2 -
 $(library_objects): $(library_bitcode)
 $(library_objects): export CCACHE_DISABLE = 1
 jit/dialect/library/libm.bc: jit/dialect/library/libm.c $(library_headers) jit/ir/math.h
-	$(AM_V_GEN)$(LIBRARY_COMPILE) -ffp-contract=off -fno-builtin-strlen -fno-builtin-wcslen \
-		$< -o $@
+	$(AM_V_GEN)$(LIBRARY_COMPILE) -ffp-contract=off -fno-builtin -fno-unroll-loops $< -o $@
 jit/dialect/library/opencl.bc: jit/dialect/library/opencl.cl $(library_headers) jit/ir/math.h
 	$(AM_V_GEN)$(LIBRARY_COMPILE) --target=spir64 -cl-no-stdinc -Wno-unused-parameter \
 		-cl-fp32-correctly-rounded-divide-sqrt $< -o $@

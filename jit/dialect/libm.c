@@ -114,6 +114,8 @@ static const math_function *function_called(LLVMValueRef call)
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
     if (kind == LLVMFloatTypeKind && g_str_has_suffix(name, "f"))
         return find(name, strlen(name) - 1);
+    if (kind == LLVMHalfTypeKind && g_str_has_suffix(name, "f16"))
+        return find(name, strlen(name) - strlen("f16"));
     return kind == LLVMDoubleTypeKind ? find(name, strlen(name)) : NULL;
 }
 
@@ -144,6 +146,20 @@ static LLVMValueRef build_pair(LLVMBuilderRef builder, LLVMValueRef call, const 
     return LLVMBuildInsertValue(builder, pair, second, 1, "");
 }
 
+/* ldexp and powi, lane by lane. Half precision is computed in float. */
+static LLVMValueRef build_scaling(LLVMBuilderRef builder, const char *name, LLVMValueRef *args)
+{
+    LLVMTypeRef type = LLVMTypeOf(args[0]), element = kiln_ir_element(type);
+    LLVMTypeRef real = is_double(type) ? element : LLVMFloatTypeInContext(LLVMGetTypeContext(type));
+    LLVMValueRef result = LLVMGetPoison(type);
+    for (unsigned lane = 0; lane < kiln_ir_lanes(type); lane++) {
+        LLVMValueRef x = LLVMBuildFPCast(builder, kiln_ir_lane(builder, args[0], lane), real, "");
+        x = call_library(builder, name, real, KILN_VALUES(x, kiln_ir_lane(builder, args[1], lane)));
+        result = kiln_ir_set_lane(builder, result, lane, LLVMBuildFPCast(builder, x, element, ""));
+    }
+    return result;
+}
+
 /* The intrinsics that are not simply a function of normal form. Others are left to validation. */
 static LLVMValueRef build_intrinsic(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef *args)
 {
@@ -157,12 +173,13 @@ static LLVMValueRef build_intrinsic(LLVMBuilderRef builder, LLVMValueRef call, L
             builder, g_str_has_suffix(name, "rint") ? "rint" : "round", args, 1, call);
         return LLVMBuildFPToSI(builder, whole, LLVMTypeOf(call), "");
     }
+    if (KILN_IS_ONE_OF(name, "ldexp", "powi") &&
+        LLVMGetIntTypeWidth(kiln_ir_element(LLVMTypeOf(args[1]))) == 32)
+        return build_scaling(builder, name, args);
     if (LLVMGetTypeKind(type) != LLVMFloatTypeKind && LLVMGetTypeKind(type) != LLVMDoubleTypeKind)
         return NULL;
     if (KILN_IS_ONE_OF(name, "frexp", "modf", "sincos"))
         return build_pair(builder, call, name);
-    if (KILN_IS_ONE_OF(name, "ldexp", "powi") && LLVMGetIntTypeWidth(LLVMTypeOf(args[1])) == 32)
-        return call_library(builder, name, type, args, 2);
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 /* Multiplies out the small constant powers that people write as pow(x, 2). LLVM would, but it does
- * not know kiln.math.pow. Special values come out as pow's do, and the error is at most 3 ULP.
+ * not know kiln.math.pow. Special values come out as pow's do, and the error stays within its
+ * 16 ULP, since each factor adds at most one.
  *
  *   before:  call float @kiln.math.powf(float %x, float 3.0)     after:  %x * %x * %x
  *
@@ -8,7 +9,10 @@
 #include "jit/ir/ir.h"
 #include "jit/passes/passes.h"
 
+#include <float.h>
 #include <math.h>
+
+enum { LOWEST_POWER = -12, HIGHEST_POWER = 16 };
 
 /* pow differs from sqrt at -0 and at minus infinity. */
 static LLVMValueRef build_root(LLVMBuilderRef builder, LLVMValueRef x)
@@ -21,18 +25,43 @@ static LLVMValueRef build_root(LLVMBuilderRef builder, LLVMValueRef x)
     return kiln_ir_intrinsic(builder, "llvm.fabs", &type, 1, &root, 1);
 }
 
+static LLVMValueRef multiply_out(LLVMBuilderRef builder, LLVMValueRef x, int count)
+{
+    if (count == 1)
+        return x;
+    LLVMValueRef root = multiply_out(builder, x, count / 2);
+    LLVMValueRef square = LLVMBuildFMul(builder, root, root, "");
+    return count % 2 ? LLVMBuildFMul(builder, square, x, "") : square;
+}
+
+/* A subnormal result is the reciprocal of a power that overflows, so a large x is scaled down. */
+static LLVMValueRef divide_out(LLVMBuilderRef builder, LLVMValueRef x, int count)
+{
+    LLVMTypeRef type = LLVMTypeOf(x);
+    LLVMValueRef one = LLVMConstReal(type, 1);
+    if (count == 1)
+        return LLVMBuildFDiv(builder, one, x, "");
+    int shift = DBL_MANT_DIG / count + 1;
+    LLVMValueRef size = kiln_ir_intrinsic(builder, "llvm.fabs", &type, 1, &x, 1);
+    LLVMValueRef large = LLVMBuildFCmp(builder, LLVMRealOGT, size, one, "");
+    LLVMValueRef scale =
+        LLVMBuildSelect(builder, large, LLVMConstReal(type, ldexp(1, -shift)), one, "");
+    LLVMValueRef dividend =
+        LLVMBuildSelect(builder, large, LLVMConstReal(type, ldexp(1, -shift * count)), one, "");
+    LLVMValueRef power = multiply_out(builder, LLVMBuildFMul(builder, x, scale, ""), count);
+    return LLVMBuildFDiv(builder, dividend, power, "");
+}
+
 static LLVMValueRef build_power(LLVMBuilderRef builder, LLVMValueRef x, double exponent)
 {
-    if (exponent == -1)
-        return LLVMBuildFDiv(builder, LLVMConstReal(LLVMTypeOf(x), 1), x, "");
     if (exponent == 0.5)
         return build_root(builder, x);
-    if (exponent == 1)
-        return x;
-    if (exponent != 2 && exponent != 3 && exponent != 4)
+    if (exponent == 0)
+        return LLVMConstReal(LLVMTypeOf(x), 1);
+    if (exponent != floor(exponent) || exponent < LOWEST_POWER || exponent > HIGHEST_POWER)
         return NULL;
-    LLVMValueRef square = LLVMBuildFMul(builder, x, x, "");
-    return exponent == 2 ? square : LLVMBuildFMul(builder, square, exponent == 3 ? x : square, "");
+    return exponent > 0 ? multiply_out(builder, x, (int)exponent)
+                        : divide_out(builder, x, (int)-exponent);
 }
 
 static void expand(LLVMBuilderRef builder, LLVMValueRef call)

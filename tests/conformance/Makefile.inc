@@ -6,6 +6,7 @@ tests_conformance_conformance_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_conformance_conformance_test_CFLAGS = $(AM_CFLAGS) -Wno-psabi
 tests_conformance_conformance_test_LDFLAGS = -pthread -no-install
 tests_conformance_conformance_test_LDADD = $(CONFORMANCE_KERNEL_OBJECTS) $(TEST_LIBS) lib/libkiln.la -lm
+tests_conformance_conformance_test_LDADD += -lmpfr
 EXTRA_tests_conformance_conformance_test_DEPENDENCIES = \
 	$(CONFORMANCE_KERNEL_OBJECTS) $(CONFORMANCE_IR) $(private_PROGRAMS) $(private_DATA)
 tests_conformance_conformance_test_SOURCES = \
@@ -19,7 +20,10 @@ tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/random_buffers.c tests/conformance/random_buffers.h \
 	tests/conformance/single_source.h \
 	tests/conformance/single_source_arguments.c \
+	tests/conformance/single_source_complex.c \
 	tests/conformance/single_source_groups.c \
+	tests/conformance/single_source_language.c \
+	tests/conformance/single_source_views.c \
 	tests/conformance/single_source_libm.c \
 	tests/conformance/single_source_plain_c.c \
 	tests/conformance/single_source_ranges.c

@@ -1,10 +1,11 @@
-/* The oracle is the host's libm: in long double for the approximate functions, which leaves 11
- * spare bits, and in the kernel's own precision for the exact ones. */
+/* The oracle for the approximate functions is MPFR, with 11 bits to spare. For the exact ones it is
+ * the host's libm, in the kernel's own precision. */
 #include "tests/conformance/kernels/libm.h"
 #include "tests/conformance/single_source.h"
 
 #include <float.h>
 #include <glib.h>
+#include <mpfr.h>
 
 typedef struct {
     const char *name;
@@ -19,12 +20,49 @@ static const struct {
     double ulps;
 } functions[] = {APPROXIMATE_FUNCTIONS(AS_FUNCTION, ) EXACT_FUNCTIONS(AS_FUNCTION, )};
 
-#define IN_LONG_DOUBLE(name) name##l
+static long double of_two(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_srcptr, mpfr_rnd_t), double x,
+                          double y)
+{
+    MPFR_DECL_INIT(first, LDBL_MANT_DIG);
+    MPFR_DECL_INIT(second, LDBL_MANT_DIG);
+    mpfr_set_d(first, x, MPFR_RNDN);
+    mpfr_set_d(second, y, MPFR_RNDN);
+    function(first, first, second, MPFR_RNDN);
+    return mpfr_get_ld(first, MPFR_RNDN);
+}
+
+static long double of_one(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t), double x)
+{
+    MPFR_DECL_INIT(value, LDBL_MANT_DIG);
+    mpfr_set_d(value, x, MPFR_RNDN);
+    function(value, value, MPFR_RNDN);
+    return mpfr_get_ld(value, MPFR_RNDN);
+}
+
+static int log_of_gamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding)
+{
+    return mpfr_lgamma(result, &(int){0}, x, rounding);
+}
+
+/* clang-format off */
+#define OF_ONE(name) static long double true_##name(double x) { return of_one(mpfr_##name, x); }
+#define OF_TWO(name) \
+    static long double true_##name(double x, double y) { return of_two(mpfr_##name, x, y); }
+OF_ONE(acos) OF_ONE(acosh) OF_ONE(asin) OF_ONE(asinh) OF_ONE(atan) OF_ONE(atanh) OF_ONE(cbrt)
+OF_ONE(cos) OF_ONE(cosh) OF_ONE(erf) OF_ONE(erfc) OF_ONE(exp) OF_ONE(exp2) OF_ONE(expm1)
+OF_ONE(log) OF_ONE(log10) OF_ONE(log1p) OF_ONE(log2) OF_ONE(sin) OF_ONE(sinh) OF_ONE(sqrt)
+OF_ONE(tan) OF_ONE(tanh) OF_TWO(atan2) OF_TWO(hypot) OF_TWO(pow)
+static long double true_lgamma(double x) { return of_one(log_of_gamma, x); }
+static long double true_tgamma(double x) { return of_one(mpfr_gamma, x); }
+/* clang-format on */
+
+#define IN_MPFR(name) true_##name
 
 static void approximate_results(const libm_input *input, long double *results)
 {
-    long double x = input->x, y = input->y;
-    APPROXIMATE_FUNCTIONS(AS_RESULT, IN_LONG_DOUBLE)
+    double x = input->x, y = input->y;
+    int n = input->n;
+    APPROXIMATE_FUNCTIONS(AS_RESULT, IN_MPFR)
 }
 
 static void exact_floats(const libm_input *input, long double *results)
@@ -126,6 +164,9 @@ static void check_libm(int device, const precision *real)
             /* Otherwise a zero or infinity is just the oracle running out of range. */
             bool is_exact = i < PAIRS || functions[f].ulps == 0;
             double error = error_in_ulps(real, results[i][f], truths[f], is_exact);
+            /* The terms of lgamma cancel near its negative zeros. */
+            if (f == LIBM_lgamma && inputs[i].x < 0 && fabsl(truths[f]) < 8)
+                error = (double)ldexpl(fabsl(results[i][f] - truths[f]), real->digits - 4);
             if (error <= functions[f].ulps || reported[f])
                 continue;
             reported[f] = true;

@@ -86,7 +86,8 @@ static void add_compiler_flags(GStrvBuilder *command)
     g_autofree char *include = own_file("include");
     g_autofree char *plugin = own_file("kiln-cc-plugin.so");
     g_autofree char *load = g_strconcat("-fpass-plugin=", plugin, NULL);
-    ADD(command, "-I", include, "-Xclang", load);
+    g_autofree char *wrappers = g_build_filename(include, "kiln", "system", NULL);
+    ADD(command, "-I", include, "-isystem", wrappers, "-Xclang", load);
 }
 
 /* At -O0 clang leaves out the bodies of C99 inline functions, which kernels need. So its front end

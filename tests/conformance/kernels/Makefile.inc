@@ -1,7 +1,10 @@
 CONFORMANCE_KERNEL_OBJECTS = \
 	tests/conformance/kernels/arguments.o \
 	tests/conformance/kernels/buffers.o \
+	tests/conformance/kernels/complex_math.o \
 	tests/conformance/kernels/groups.o \
+	tests/conformance/kernels/language.o \
+	tests/conformance/kernels/views.o \
 	tests/conformance/kernels/libm.o \
 	tests/conformance/kernels/plain_c.o \
 	tests/conformance/kernels/reductions.o \

@@ -6,35 +6,42 @@
 #include <math.h>
 
 /* With the limits, in ULPs, of the OpenCL C specification's full profile. It sets none for lgamma,
- * which has zeros: that one is moved away from them, and given tgamma's. */
-#define APPROXIMATE_FUNCTIONS(X, F)                              \
-    X(acos, 4, F(acos)(x))                                       \
-    X(acosh, 4, F(acosh)(x))                                     \
-    X(asin, 4, F(asin)(x))                                       \
-    X(asinh, 4, F(asinh)(x))                                     \
-    X(atan, 5, F(atan)(x))                                       \
-    X(atan2, 6, F(atan2)(x, y))                                  \
-    X(atanh, 5, F(atanh)(x))                                     \
-    X(cbrt, 2, F(cbrt)(x))                                       \
-    X(cos, 4, F(cos)(x))                                         \
-    X(cosh, 4, F(cosh)(x))                                       \
-    X(erf, 16, F(erf)(x))                                        \
-    X(erfc, 16, F(erfc)(x))                                      \
-    X(exp, 3, F(exp)(x))                                         \
-    X(exp2, 3, F(exp2)(x))                                       \
-    X(expm1, 3, F(expm1)(x))                                     \
-    X(hypot, 4, F(hypot)(x, y))                                  \
-    X(lgamma, 16, F(lgamma)(x > -20 && x < 3 && x != 0 ? 3 : x)) \
-    X(log, 3, F(log)(x))                                         \
-    X(log10, 3, F(log10)(x))                                     \
-    X(log1p, 2, F(log1p)(x))                                     \
-    X(log2, 3, F(log2)(x))                                       \
-    X(pow, 16, F(pow)(x, y))                                     \
-    X(sin, 4, F(sin)(x))                                         \
-    X(sinh, 4, F(sinh)(x))                                       \
-    X(sqrt, 3, F(sqrt)(x))                                       \
-    X(tan, 5, F(tan)(x))                                         \
-    X(tanh, 5, F(tanh)(x))                                       \
+ * which is given tgamma's. Small constant powers are multiplied out, so each kind has a row. */
+#define APPROXIMATE_FUNCTIONS(X, F)     \
+    X(acos, 4, F(acos)(x))              \
+    X(acosh, 4, F(acosh)(x))            \
+    X(asin, 4, F(asin)(x))              \
+    X(asinh, 4, F(asinh)(x))            \
+    X(atan, 5, F(atan)(x))              \
+    X(atan2, 6, F(atan2)(x, y))         \
+    X(atanh, 5, F(atanh)(x))            \
+    X(cbrt, 2, F(cbrt)(x))              \
+    X(cos, 4, F(cos)(x))                \
+    X(cosh, 4, F(cosh)(x))              \
+    X(erf, 16, F(erf)(x))               \
+    X(erfc, 16, F(erfc)(x))             \
+    X(exp, 3, F(exp)(x))                \
+    X(exp2, 3, F(exp2)(x))              \
+    X(expm1, 3, F(expm1)(x))            \
+    X(hypot, 4, F(hypot)(x, y))         \
+    X(lgamma, 16, F(lgamma)(x))         \
+    X(log, 3, F(log)(x))                \
+    X(log10, 3, F(log10)(x))            \
+    X(log1p, 2, F(log1p)(x))            \
+    X(log2, 3, F(log2)(x))              \
+    X(pow, 16, F(pow)(x, y))            \
+    X(pow_of_int, 16, F(pow)(x, n))     \
+    X(pow_0, 0, F(pow)(x, 0))           \
+    X(pow_half, 16, F(pow)(x, 0.5F))    \
+    X(pow_7, 16, F(pow)(x, 7))          \
+    X(pow_16, 16, F(pow)(x, 16))        \
+    X(pow_minus_2, 16, F(pow)(x, -2))   \
+    X(pow_minus_11, 16, F(pow)(x, -11)) \
+    X(sin, 4, F(sin)(x))                \
+    X(sinh, 4, F(sinh)(x))              \
+    X(sqrt, 3, F(sqrt)(x))              \
+    X(tan, 5, F(tan)(x))                \
+    X(tanh, 5, F(tanh)(x))              \
     X(tgamma, 16, F(tgamma)(x))
 
 /* Where C leaves a result open, the expression steps round it. */
