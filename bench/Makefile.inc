@@ -28,6 +28,7 @@ bench_kiln_bench_SOURCES = \
 EXTRA_DIST += bench/fields bench/workload
 
 include bench/compile/Makefile.inc
+include bench/shadow/Makefile.inc
 include bench/start/Makefile.inc
 include bench/gpu/Makefile.inc
 include bench/card/Makefile.inc

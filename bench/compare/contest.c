@@ -36,6 +36,12 @@ static void set_environment(const contest *c, const entrant *e)
         g_setenv("KILN_UNSUPPORTED_ARCH", "1", TRUE);
         g_setenv("ROCR_VISIBLE_DEVICES", "", TRUE);
         g_setenv("KILN_DEVICE", "gpu", TRUE);
+    } else if (e->checks) {
+        g_setenv("KILN_DEVICE", "check", TRUE);
+        g_setenv("OCL_ICD_VENDORS", OCLGRIND_LIBRARY, TRUE);
+        g_setenv("OCLGRIND_DATA_RACES", "1", TRUE);
+        g_setenv("OCLGRIND_UNINITIALIZED", "1", TRUE);
+        g_setenv("OCLGRIND_NUM_THREADS", threads, TRUE);
     } else {
         g_setenv("KILN_DEVICE", "cpu", FALSE);
     }

@@ -10,9 +10,10 @@ typedef struct {
     const runtime *on;
     const char *opencl;    /* the conda prefix of the OpenCL runtime that it uses, or NULL */
     const char *rehearses; /* an architecture, or NULL */
+    bool checks;           /* it looks for faults: Kiln's checking device, or Oclgrind */
 } entrant;
 
-enum { MAX_ENTRANTS = 6 };
+enum { MAX_ENTRANTS = 8 };
 
 typedef struct {
     const entrant *entrants[MAX_ENTRANTS];
@@ -34,6 +35,8 @@ typedef struct {
     double launch_seconds; /* the best sample */
     double error;          /* the largest, after the first launch and after the last */
 } score;
+
+#define OCLGRIND_LIBRARY "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 
 /* Where the OpenCL loader finds the entrant's runtime. To be freed. */
 char *entrant_vendors(const entrant *e);

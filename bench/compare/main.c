@@ -17,6 +17,8 @@ static const entrant known_entrants[MAX_ENTRANTS] = {
     {.name = "kiln-intel", .on = &kiln_runtime, .opencl = "intel"},
     {.name = "kiln-pocl", .on = &kiln_runtime, .opencl = "pocl"},
     {.name = "rehearsal", .on = &kiln_runtime, .rehearses = "gfx908"},
+    {.name = "check", .on = &kiln_runtime, .checks = true},
+    {.name = "oclgrind", .on = &opencl_runtime, .checks = true},
 };
 
 static unsigned failures;
@@ -42,6 +44,9 @@ static const entrant *find_entrant(const char *name)
             bench_fail("%s is not installed: put micromamba on PATH and run scripts/bench, or "
                        "leave it out with --runtimes",
                        e->opencl);
+        if (e->checks && e->on == &opencl_runtime &&
+            !g_file_test(OCLGRIND_LIBRARY, G_FILE_TEST_EXISTS))
+            bench_fail("Oclgrind is not installed: install Debian's package oclgrind");
         return e;
     }
     bench_fail("there is no runtime '%s'; --help lists them", name);
@@ -173,7 +178,8 @@ int main(int argc, char **argv)
     contest c = {.seconds = 0.25};
     const GOptionEntry options[] = {
         {"runtimes", 'r', 0, G_OPTION_ARG_STRING, (void *)&runtimes,
-         "Of kiln, intel, pocl, kiln-intel, kiln-pocl and rehearsal (default: the first three)",
+         "Of kiln, intel, pocl, kiln-intel, kiln-pocl, rehearsal, check and oclgrind (default: the "
+         "first three)",
          "LIST"},
         {"threads", 't', 0, G_OPTION_ARG_INT, &threads, "For each (default: every CPU)", "N"},
         {"seconds", 's', 0, G_OPTION_ARG_DOUBLE, &c.seconds,
@@ -188,7 +194,8 @@ int main(int argc, char **argv)
         parser, "The kernel '" LAUNCH "' stands for the costs of launching and starting.\n"
                 "kiln runs on KILN_DEVICE, or else on cpu; kiln-intel and kiln-pocl are Kiln's\n"
                 "opencl device on those runtimes. Ratios are the first runtime's time over the\n"
-                "others', so below 1 it is the faster. rehearsal is Kiln rehearsing gfx908.\n");
+                "others', so below 1 it is the faster. rehearsal is Kiln rehearsing gfx908.\n"
+                "check is the checking device, and oclgrind has the matching checks on.\n");
     g_option_context_add_main_entries(parser, options, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(parser, &argc, &argv, &error))
