@@ -1,5 +1,6 @@
 jit_libjit_a_SOURCES += \
 	jit/vectorise/vectorise.h \
+	jit/vectorise/bundles.c jit/vectorise/bundles.h \
 	jit/vectorise/control.c \
 	jit/vectorise/cost.c \
 	jit/vectorise/emit.c jit/vectorise/emit.h \
@@ -7,9 +8,11 @@ jit_libjit_a_SOURCES += \
 	jit/vectorise/lanes.c \
 	jit/vectorise/linear.c \
 	jit/vectorise/memory.c \
-	jit/vectorise/records.c \
 	jit/vectorise/reductions.c jit/vectorise/reductions.h \
 	jit/vectorise/rules.c jit/vectorise/rules.h \
 	jit/vectorise/shapes.c jit/vectorise/shapes.h \
 	jit/vectorise/shim.cpp jit/vectorise/shim.h \
+	jit/vectorise/sums.c jit/vectorise/sums.h \
+	jit/vectorise/transpose.c \
+	jit/vectorise/unroll.c \
 	jit/vectorise/widen.c

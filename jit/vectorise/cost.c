@@ -1,5 +1,6 @@
 /* Decides whether to vectorise a function, and how many registers' worth of lanes to interleave. */
 #include "jit/ir/builtins.h"
+#include "jit/vectorise/bundles.h"
 #include "jit/vectorise/emit.h"
 #include "jit/vectorise/shim.h"
 
@@ -105,6 +106,9 @@ static double access_cost(const kiln_shapes *shapes, const kiln_block *block, LL
     if (address.kind != KILN_SHAPE_VARYING &&
         (uint64_t)llabs(address.stride) <= LLVMABISizeOfType(shapes->layout, type))
         return registers(shapes, type);
+    const kiln_bundle *bundle = kiln_bundle_of(shapes, access);
+    if (bundle)
+        return shapes->options.width * gather_cost / bundle->count;
     bool strided = address.kind != KILN_SHAPE_VARYING && !kiln_block_is_masked(block);
     return shapes->options.width * (strided ? strided_cost : gather_cost);
 }

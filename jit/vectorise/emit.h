@@ -57,11 +57,10 @@ void kiln_branch_expecting(kiln_emitter *e, LLVMValueRef condition, LLVMBasicBlo
 /* ---- One kind of instruction each */
 
 void kiln_emit_linear(kiln_emitter *e, LLVMValueRef instruction);
-/* False if the store is not one of several that fill a record. */
-bool kiln_emit_record(kiln_emitter *e, LLVMValueRef store);
 /* These give the vector of results, or NULL if there is none. */
 LLVMValueRef kiln_emit_wide(kiln_emitter *e, LLVMValueRef instruction);
 LLVMValueRef kiln_emit_access(kiln_emitter *e, LLVMValueRef instruction);
+LLVMValueRef kiln_emit_bundled(kiln_emitter *e, LLVMValueRef access);
 LLVMValueRef kiln_emit_each_lane(kiln_emitter *e, LLVMValueRef instruction);
 
 /* ---- What the cost model must know of those */

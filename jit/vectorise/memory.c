@@ -6,12 +6,10 @@
  *   anything else       a gather or scatter
  *
  * A likely address gets both its own way and the last one, and its test chooses. */
+#include "jit/vectorise/bundles.h"
 #include "jit/vectorise/emit.h"
 
 #include <stdlib.h>
-
-/* In elements. Past this, shuffling the wanted ones together costs more than fetching each. */
-enum { SHORT_STRIDE = 4 };
 
 typedef struct {
     kiln_emitter *e;
@@ -248,14 +246,14 @@ static LLVMValueRef by_stride(const reference *a)
     if (e->mask)
         return scattered(a);
     bool is_short =
-        a->stride > 0 && a->stride % a->bytes == 0 && a->stride <= SHORT_STRIDE * a->bytes;
+        a->stride > 0 && a->stride % a->bytes == 0 && a->stride <= KILN_SHORT_STRIDE * a->bytes;
     return packs && is_short && !a->is_store ? shuffled(a) : each_element(a);
 }
 
 LLVMValueRef kiln_emit_access(kiln_emitter *e, LLVMValueRef instruction)
 {
-    if (LLVMIsAStoreInst(instruction) && kiln_emit_record(e, instruction))
-        return NULL;
+    if (kiln_bundle_of(&e->shapes, instruction))
+        return kiln_emit_bundled(e, instruction);
     reference a = {.e = e,
                    .instruction = instruction,
                    .address = kiln_access_address(instruction),

@@ -4,6 +4,7 @@
 #include "jit/vectorise/shapes.h"
 
 #include "jit/ir/ir.h"
+#include "jit/vectorise/bundles.h"
 #include "jit/vectorise/rules.h"
 #include "jit/vectorise/shim.h"
 
@@ -124,10 +125,14 @@ void kiln_shapes_init(kiln_shapes *shapes, LLVMValueRef function, kiln_extent ex
         for (unsigned i = 0; i < shapes->flow.count; i++)
             changed |= sweep_block(shapes, &shapes->flow.blocks[i]);
     }
+    shapes->bundles = g_hash_table_new_full(NULL, NULL, NULL, g_rc_box_release);
+    if (extent == KILN_ACROSS_LANES)
+        kiln_find_bundles(shapes);
 }
 
 void kiln_shapes_clear(kiln_shapes *shapes)
 {
     kiln_flow_clear(&shapes->flow);
     g_hash_table_unref(shapes->by_value);
+    g_hash_table_unref(shapes->bundles);
 }

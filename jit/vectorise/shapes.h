@@ -28,6 +28,7 @@ typedef struct {
     LLVMTargetDataRef layout;
     kiln_flow flow;
     GHashTable *by_value;
+    GHashTable *bundles; /* by access (bundles.h) */
 } kiln_shapes;
 
 void kiln_shapes_init(kiln_shapes *shapes, LLVMValueRef function, kiln_extent extent,

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Dominators.h>
@@ -104,6 +105,45 @@ LLVMValueRef kiln_shim_strip_offsets(LLVMValueRef access, int64_t *offset)
     auto *user = unwrap<Instruction>(access);
     return wrap(GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(user), *offset,
                                                  user->getDataLayout()));
+}
+
+bool kiln_shim_touches_memory(LLVMValueRef instruction)
+{
+    return kiln_shim_has_effects(instruction) ||
+           unwrap<Instruction>(instruction)->mayReadFromMemory();
+}
+
+/* A pointer among the launch's arguments leads to no part of the frame, and to no constant that a
+ * store could change. */
+static bool is_launch_argument(const Value *object)
+{
+    const auto *load = dyn_cast<LoadInst>(object);
+    return load != nullptr && load->hasMetadata(LLVMContext::MD_invariant_load);
+}
+
+bool kiln_shim_may_alias(LLVMValueRef a, LLVMValueRef b)
+{
+    const Value *left = getUnderlyingObject(getLoadStorePointerOperand(unwrap(a)));
+    const Value *right = getUnderlyingObject(getLoadStorePointerOperand(unwrap(b)));
+    if (is_launch_argument(left))
+        std::swap(left, right);
+    if (left != right && isa<Argument, GlobalVariable>(left) &&
+        (isa<Argument, GlobalVariable>(right) || is_launch_argument(right)))
+        return false;
+    return ScopedNoAliasAAResult::mayAliasInScopes(
+        unwrap<Instruction>(a)->getMetadata(LLVMContext::MD_alias_scope),
+        unwrap<Instruction>(b)->getMetadata(LLVMContext::MD_noalias));
+}
+
+void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips)
+{
+    LLVMContext &context = unwrap(latch)->getContext();
+    MDNode *count = MDNode::get(
+        context, {MDString::get(context, "llvm.loop.unroll.count"),
+                  ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), trips))});
+    MDNode *loop = MDNode::getDistinct(context, {nullptr, count});
+    loop->replaceOperandWith(0, loop);
+    unwrap(latch)->getTerminator()->setMetadata(LLVMContext::MD_loop, loop);
 }
 
 bool kiln_shim_is_lanewise(LLVMValueRef call)

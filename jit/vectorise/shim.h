@@ -23,6 +23,11 @@ void kiln_shim_drop_metadata(LLVMValueRef instruction);
 bool kiln_shim_has_effects(LLVMValueRef instruction);
 /* What the address of a load or store is a constant offset from. */
 LLVMValueRef kiln_shim_strip_offsets(LLVMValueRef access, int64_t *offset);
+bool kiln_shim_touches_memory(LLVMValueRef instruction);
+/* Whether two loads or stores may reach the same object, whatever their offsets. */
+bool kiln_shim_may_alias(LLVMValueRef a, LLVMValueRef b);
+/* For the loop-unroll pass; one trip means none. */
+void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips);
 
 /* Whether the call's intrinsic also takes vectors, and which arguments then stay scalar. */
 bool kiln_shim_is_lanewise(LLVMValueRef call);

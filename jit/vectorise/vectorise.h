@@ -44,6 +44,9 @@ typedef struct {
 
 /* The width at which the function should run fastest; 1 if it is better left scalar. */
 unsigned kiln_vectorise_width(LLVMValueRef function, const kiln_vector_options *options);
+/* Unrolls the loops in which each lane walks along a row of its own. */
+kiln_status kiln_vectorise_unroll_rows(kiln_unit *unit, LLVMValueRef function,
+                                       const kiln_vector_options *options);
 /* Whether the function can be vectorised at all. */
 bool kiln_vectorise_possible(LLVMValueRef function, const kiln_vector_options *options);
 

@@ -97,6 +97,10 @@ static LLVMValueRef operate(kiln_emitter *e, LLVMValueRef instruction)
     }
 
     LLVMValueRef a = vector_operand(e, instruction, 0);
+    /* A gather extends 32-bit indices for nothing, but only as signed. */
+    if (opcode == LLVMZExt && LLVMGetNNeg(instruction) &&
+        LLVMTypeOf(LLVMGetOperand(instruction, 0)) == e->i32)
+        opcode = LLVMSExt;
     if (LLVMIsACastInst(instruction))
         return LLVMBuildCast(builder, opcode, a, kiln_vector_type(e, LLVMTypeOf(instruction)), "");
     if (opcode == LLVMFNeg)

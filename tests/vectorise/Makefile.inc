@@ -10,6 +10,7 @@ tests_vectorise_vectorise_test_SOURCES = \
 	tests/vectorise/results.c
 EXTRA_DIST += \
 	tests/vectorise/kernels/barriers.c \
+	tests/vectorise/kernels/bundles.c \
 	tests/vectorise/kernels/common.h \
 	tests/vectorise/kernels/control.c \
 	tests/vectorise/kernels/indices.c \

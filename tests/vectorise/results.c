@@ -6,7 +6,8 @@
 #include <glib.h>
 #include <stdlib.h>
 
-static const char *const files[] = {"control.c", "indices.c", "memory.c", "barriers.c"};
+static const char *const files[] = {"control.c", "indices.c", "memory.c", "barriers.c",
+                                    "bundles.c"};
 
 /* A ragged row of ragged groups, and rows that fill their vectors. */
 static const test_range ranges[] = {{{301, 1, 1}, {43, 1, 1}}, {{64, 4, 2}, {32, 2, 2}}};

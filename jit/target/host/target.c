@@ -85,13 +85,16 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
     }
     KILN_TRY(kiln_unit_run_on(k->unit, region->function, region_passes));
     KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
+    kiln_vector_options options = options_for(k, region, narrow_width(k), true);
+    if (k->unit->variant.vector_width != 1)
+        KILN_TRY(kiln_vectorise_unroll_rows(k->unit, region->function, &options));
     region->width = choose_width(k, region);
     k->block_items = MAX(k->block_items, region->width);
     if (region->width == 1)
         return KILN_OK;
 
     bool may_bail_out;
-    kiln_vector_options options = options_for(k, region, region->width, true);
+    options = options_for(k, region, region->width, true);
     LLVMValueRef wide = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
     region->ragged = !k->local_size[0] || k->local_size[0] % region->width;
     if (region->ragged) {
