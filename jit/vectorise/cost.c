@@ -1,5 +1,6 @@
 /* Decides whether to vectorise a function, and how many registers' worth of lanes to interleave. */
 #include "jit/ir/builtins.h"
+#include "jit/ir/reductions.h"
 #include "jit/vectorise/bundles.h"
 #include "jit/vectorise/emit.h"
 #include "jit/vectorise/shim.h"
@@ -124,6 +125,9 @@ static double vector_cost(const kiln_shapes *shapes, const kiln_block *block,
         return access_cost(shapes, block, instruction);
     if (LLVMIsAPHINode(instruction))
         return block->joins ? registers(shapes, LLVMTypeOf(instruction)) : 0;
+    if (kiln_calls_reduction(instruction, NULL) &&
+        kiln_shape_of(shapes, LLVMGetOperand(instruction, 0)).stride == 0)
+        return 2 * registers(shapes, LLVMTypeOf(LLVMGetOperand(instruction, 1)));
     if (kiln_is_combined_atomic(shapes, instruction))
         return 2 * scalar_cost(instruction);
     if (LLVMIsACallInst(instruction) ? !kiln_is_vector_call(shapes, instruction)
