@@ -5,6 +5,7 @@ common_libcommon_la_SOURCES = \
 	common/check_abi.h \
 	common/cpu_abi.h \
 	common/error.c common/error.h \
+	common/format.c common/format.h \
 	common/image.h \
 	common/gpu_abi.h \
 	common/job.c common/job.h \

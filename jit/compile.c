@@ -3,6 +3,7 @@
 #include "jit/ir/ir.h"
 #include "jit/jit.h"
 #include "jit/passes/passes.h"
+#include "jit/passes/target.h"
 #include "jit/target/target.h"
 
 #include <llvm-c/BitReader.h>
@@ -55,6 +56,7 @@ static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
 {
     if (target == &kiln_target_host)
         kiln_pass_mirror_variables(unit);
+    kiln_pass_specialise_target(unit);
     KILN_TRY(kiln_pass_inline(unit));
     KILN_TRY(target->create_machine(unit));
     kiln_pass_expand_powers(unit);

@@ -9,11 +9,17 @@ static kiln_status prepare_ir(const kiln_prepare_job *job, kiln_bytes code, kiln
 {
     g_auto(kiln_unit) unit;
     kiln_unit_init(&unit, job->name, job->dump_dir);
-    kiln_dialect dialect;
-    KILN_TRY(kiln_dialect_read(&unit, code, &dialect));
+    kiln_dialect dialect = KILN_DIALECT_KILN;
+    KILN_TRY(job->part_count ? kiln_dialect_link(&unit, job->parts, job->part_count)
+                             : kiln_dialect_read(&unit, code, &dialect));
     kiln_dialect_mark_stepped(&unit, job);
-    KILN_TRY(kiln_dialect_normalise(&unit, dialect, job->language == KILN_LANGUAGE_C));
-    kiln_dialect_describe(&unit, prepared);
+    bool from_c = job->language == KILN_LANGUAGE_C;
+    if (job->partial) {
+        KILN_TRY(kiln_dialect_make_part(&unit, dialect, from_c));
+    } else {
+        KILN_TRY(kiln_dialect_normalise(&unit, dialect, from_c));
+        kiln_dialect_describe(&unit, prepared);
+    }
     prepared->bitcode = kiln_ir_take_buffer(LLVMWriteBitcodeToMemoryBuffer(unit.module));
     return KILN_OK;
 }

@@ -43,6 +43,11 @@ lib_libkiln_la_SOURCES = \
 	lib/launch.c lib/launch.h \
 	lib/launch_log.c \
 	lib/launch_scope.c \
+	lib/link.c \
+	lib/print.c lib/print.h \
+	lib/report.c lib/report.h \
+	lib/single_source/images.h \
+	lib/single_source/link.c \
 	lib/log.c lib/log.h \
 	lib/memory.c \
 	lib/memory.h \

@@ -5,6 +5,7 @@
 #include "lib/context.h"
 #include "lib/log.h"
 #include "lib/rehearsal.h"
+#include "lib/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -190,6 +191,7 @@ void kiln_devices_destroy(kiln_context *context)
     for (size_t row = 0; row < KILN_DRIVER_COUNT; row++)
         for (kiln_device *device = context->discovered[row].devices, *next; device; device = next) {
             next = device->next;
+            kiln_reports_destroy(device);
             device->driver->close(device);
             pthread_mutex_destroy(&device->open_lock);
             sem_destroy(&device->transfer_turns);

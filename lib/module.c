@@ -56,6 +56,25 @@ static void destroy(kiln_module *module)
     free(module);
 }
 
+kiln_status kiln_module_prepare(kiln_context *context, kiln_prepare_job job, kiln_module **module)
+{
+    job.dump_dir = context->settings.dump_dir;
+    kiln_prepared prepared = {0};
+    KILN_TRY(kiln_compiler_prepare(context->compiler, &job, &prepared));
+    KILN_TRY(create(context, job.name, &prepared, module));
+    (*module)->partial = job.partial;
+    return KILN_OK;
+}
+
+static kiln_status require_whole(const kiln_module *module)
+{
+    if (module->partial)
+        return kiln_invalid("%s is partial: only the module that kiln_module_link makes of it has "
+                            "kernels",
+                            module->name);
+    return KILN_OK;
+}
+
 kiln_status kiln_module_register(kiln_context *context, const void *code, size_t bytes,
                                  const kiln_module_desc *desc, kiln_module **module)
 {
@@ -79,12 +98,9 @@ kiln_status kiln_module_register(kiln_context *context, const void *code, size_t
         .code = {(void *)code, bytes},
         .options = (const char *const *)options.arguments,
         .option_count = options.count,
-        .dump_dir = context->settings.dump_dir,
+        .partial = given.partial,
     };
-    kiln_prepared prepared = {0};
-    kiln_status status = kiln_compiler_prepare(context->compiler, &job, &prepared);
-    if (status == KILN_OK)
-        status = create(context, name, &prepared, module);
+    kiln_status status = kiln_module_prepare(context, job, module);
     if (status == KILN_OK)
         (*module)->source = kiln_source_keep(&job, &options);
     else
@@ -128,6 +144,7 @@ kiln_status kiln_module_kernel(kiln_module *module, const char *name, kiln_kerne
     KILN_REQUIRE(module);
     KILN_REQUIRE(name);
     KILN_REQUIRE(kernel);
+    KILN_TRY(require_whole(module));
     kiln_kernel *found = bsearch(name, module->kernels, module->prepared.kernel_count,
                                  sizeof(kiln_kernel), compare_name);
     if (!found)
@@ -144,6 +161,7 @@ kiln_status kiln_module_compile(kiln_module *module, const char *arch,
     KILN_REQUIRE(arch);
     KILN_REQUIRE(code);
     KILN_REQUIRE(bytes);
+    KILN_TRY(require_whole(module));
     kiln_compile_desc options;
     KILN_READ_DESC(options, desc);
     kiln_context *context = module->context;

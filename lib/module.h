@@ -21,6 +21,7 @@ struct kiln_module {
     char *name;
     kiln_prepared prepared;
     kiln_source *source; /* or NULL */
+    bool partial;
 
     bool embedded; /* the context owns it, and references are not counted */
     kiln_module_id id;
@@ -28,6 +29,8 @@ struct kiln_module {
 
     kiln_kernel kernels[]; /* sorted by name */
 };
+
+kiln_status kiln_module_prepare(kiln_context *context, kiln_prepare_job job, kiln_module **module);
 
 void kiln_embedded_destroy(kiln_context *context);
 

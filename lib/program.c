@@ -1,6 +1,7 @@
 #include "lib/log.h"
 #include "lib/module.h"
 #include "lib/rehearsal.h"
+#include "lib/report.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -93,6 +94,7 @@ static kiln_status add(kiln_kernel *kernel, kiln_device *device, kiln_variant va
     kiln_log(device->context, KILN_LOG_DEBUG,
              "kernel %s needs a variant for %s: local size %ux%ux%u, flags %#x", kernel->info->name,
              device->selector, local[0], local[1], local[2], variant.flags);
+    KILN_TRY(kiln_reports_reserve(device, kernel->info));
     kiln_cached_program *made = malloc(sizeof *made);
     if (!made)
         return kiln_no_memory("a kernel's code");

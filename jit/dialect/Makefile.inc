@@ -8,10 +8,18 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/host.c \
 	jit/dialect/kernels.c \
 	jit/dialect/libm.c jit/dialect/libm.h \
+	jit/dialect/link.c \
 	jit/dialect/normalise.c \
 	jit/dialect/parameters.c \
 	jit/dialect/read.c \
 	jit/dialect/reductions.c \
+	jit/dialect/report/assert.c \
+	jit/dialect/report/build.c \
+	jit/dialect/report/gather.c \
+	jit/dialect/report/lower.c \
+	jit/dialect/report/print.c \
+	jit/dialect/report/report.h \
+	jit/dialect/report/stop.c \
 	jit/dialect/resolve.c \
 	jit/dialect/rules.c jit/dialect/rules.h \
 	jit/dialect/stepping.c \

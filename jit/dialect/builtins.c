@@ -63,6 +63,8 @@ static const known_function known[] = {
     {"kiln_atomic_add_i64", "i64 (ptr, i64)", atomic_add},
     {"kiln_atomic_add_f32", "float (ptr, float)", atomic_add},
     {"kiln_atomic_add_f64", "double (ptr, double)", atomic_add},
+    {"kiln_current_target", "i32 ()", NULL},
+    {"kiln_target_version", "i32 ()", NULL},
     {"memcpy", "ptr (ptr, ptr, i64)", copy},
     {"memmove", "ptr (ptr, ptr, i64)", move},
     {"memset", "ptr (ptr, i32, i64)", fill},

@@ -103,6 +103,7 @@ static kiln_kernel_info describe(GHashTable *summaries, LLVMValueRef kernel)
         .local_bytes = local_bytes(summaries, seen, kernel),
     };
     info.arg_bytes = kiln_kernel_layout(kernel, info.params);
+    kiln_dialect_describe_report(kernel, &info);
     kiln_kernel_required_local(kernel, info.required_local);
     for (unsigned i = 0; i < info.param_count; i++) {
         info.params[i].name = g_strdup(kiln_ir_name(LLVMGetParam(kernel, i)));

@@ -15,14 +15,25 @@ kiln_status kiln_dialect_run_clang(const kiln_prepare_job *job, bool line_tables
 kiln_status kiln_dialect_read(kiln_unit *unit, kiln_bytes code, kiln_dialect *dialect);
 void kiln_dialect_mark_stepped(kiln_unit *unit, const kiln_prepare_job *job);
 
+/* In place of reading: sets unit->module to these parts of the Kiln dialect, joined. */
+kiln_status kiln_dialect_link(kiln_unit *unit, const kiln_part *parts, uint32_t count);
+
 /* Runs all that follow, but for describe. */
 kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool from_c);
+/* Runs only those that must know the language, which leaves a part to link. */
+kiln_status kiln_dialect_make_part(kiln_unit *unit, kiln_dialect dialect, bool from_c);
 
+/* kiln-cc checks a KILN_EXTERNAL function through a kernel of this prefix and its name. */
+#define KILN_CALLER_PREFIX "kiln.caller."
+
+/* Settles what annotations say, for a part: it keeps all its functions, and needs no kernel. */
+kiln_status kiln_dialect_mark_part(kiln_unit *unit);
 kiln_status kiln_dialect_find_kernels(kiln_unit *unit, kiln_dialect dialect);
 /* A pointer to a function such as sinf comes to point at a definition that calls it. */
 void kiln_dialect_wrap_declarations(kiln_unit *unit);
 void kiln_dialect_relax_math(kiln_unit *unit);
 kiln_status kiln_dialect_lower_opencl(kiln_unit *unit);
+void kiln_dialect_gather_reports(kiln_unit *unit);
 kiln_status kiln_dialect_lower_builtins(kiln_unit *unit);
 kiln_status kiln_dialect_lower_libm(kiln_unit *unit);
 void kiln_dialect_strip_host(kiln_unit *unit);
@@ -34,6 +45,18 @@ kiln_status kiln_dialect_resolve(kiln_unit *unit);
 /* Checks only that the direct calls can be inlined. */
 kiln_status kiln_dialect_validate_calls(kiln_unit *unit);
 kiln_status kiln_dialect_validate(kiln_unit *unit);
+kiln_status kiln_dialect_lower_reports(kiln_unit *unit);
 void kiln_dialect_describe(kiln_unit *unit, kiln_prepared *prepared);
+
+/* ---- What stages lend each other */
+
+/* Gives a function that a later stage declares the attributes of normal form. */
+void kiln_dialect_strip_function(LLVMValueRef function);
+/* Gives the kernel that replaces this one, with one more parameter. */
+LLVMValueRef kiln_dialect_add_parameter(LLVMValueRef kernel, LLVMTypeRef type, const char *name);
+/* Whether it is a call or an alloca that resolving has yet to settle. */
+bool kiln_dialect_is_unresolved(LLVMValueRef instruction);
+/* If the kernel has a report: adds its texts and uses, and stops counting that parameter. */
+void kiln_dialect_describe_report(LLVMValueRef kernel, kiln_kernel_info *info);
 
 #endif

@@ -64,7 +64,7 @@ static bool is_pure(const char *name)
            (builtin != KILN_BUILTIN_NONE && builtin != KILN_BUILTIN_BARRIER);
 }
 
-static void strip_function(LLVMValueRef function)
+void kiln_dialect_strip_function(LLVMValueRef function)
 {
     bool kernel = kiln_is_kernel(function), stepped = kiln_debug_is_stepped(function);
     kiln_ir_strip_function(function);
@@ -93,5 +93,5 @@ void kiln_dialect_strip_host(kiln_unit *unit)
     kiln_ir_strip_module(unit->module);
     KILN_EACH_FUNCTION (function, unit->module)
         if (!LLVMGetIntrinsicID(function))
-            strip_function(function);
+            kiln_dialect_strip_function(function);
 }

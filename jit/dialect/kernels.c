@@ -56,29 +56,33 @@ static bool is_exported(LLVMValueRef function)
            linkage == LLVMWeakODRLinkage;
 }
 
-static kiln_status mark_kernels(kiln_unit *unit, kiln_dialect dialect)
+static kiln_status mark_kernels(kiln_unit *unit, bool may_imply)
 {
     g_autoptr(GHashTable) marked = annotated(unit->module, "kiln.kernel");
     KILN_EACH_FUNCTION (function, unit->module)
         if (kiln_is_kernel(function) || LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv)
             g_hash_table_add(marked, function);
-    bool implicit = dialect == KILN_DIALECT_KILN && !g_hash_table_size(marked);
+    bool implicit = may_imply && !g_hash_table_size(marked);
 
-    unsigned count = 0;
     KILN_EACH_FUNCTION (function, unit->module) {
         bool kernel = implicit ? is_exported(function) && returns_void(function)
                                : g_hash_table_contains(marked, function);
         kiln_set_kernel(function, kernel && !LLVMIsDeclaration(function));
-        if (!kiln_is_kernel(function))
-            continue;
-        if (!returns_void(function) || !*kiln_ir_name(function))
+        if (kiln_is_kernel(function) && (!returns_void(function) || !*kiln_ir_name(function)))
             return kiln_fail(KILN_ERROR_COMPILE, "%s: kernel '%s' must have a name and return void",
                              unit->name, kiln_ir_name(function));
-        count++;
     }
-    if (count)
-        return KILN_OK;
-    return kiln_fail(KILN_ERROR_COMPILE, "%s defines no kernel: %s", unit->name,
+    return KILN_OK;
+}
+
+static kiln_status require_kernel(const kiln_unit *unit, kiln_dialect dialect)
+{
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (kiln_is_kernel(function))
+            return KILN_OK;
+    return kiln_fail(KILN_ERROR_COMPILE,
+                     "%s defines no kernel: %s. A library to link must be registered as partial",
+                     unit->name,
                      dialect == KILN_DIALECT_OPENCL
                          ? "declare one with __kernel"
                          : "mark one with KILN_KERNEL or the attribute \"kiln-kernel\", or export "
@@ -138,8 +142,22 @@ static void internalise(LLVMModuleRef module)
 
 kiln_status kiln_dialect_find_kernels(kiln_unit *unit, kiln_dialect dialect)
 {
-    KILN_TRY(mark_kernels(unit, dialect));
+    KILN_TRY(mark_kernels(unit, dialect == KILN_DIALECT_KILN));
+    KILN_TRY(require_kernel(unit, dialect));
     KILN_TRY(place_locals(unit));
     internalise(unit->module);
     return kiln_unit_run(unit, "globaldce");
+}
+
+kiln_status kiln_dialect_mark_part(kiln_unit *unit)
+{
+    KILN_TRY(mark_kernels(unit, false));
+    KILN_TRY(place_locals(unit));
+    LLVMValueRef annotations = LLVMGetNamedGlobal(unit->module, "llvm.global.annotations");
+    if (annotations)
+        LLVMDeleteGlobal(annotations);
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (kiln_is_kernel(function))
+            set_linkage(function, LLVMExternalLinkage);
+    return KILN_OK;
 }

@@ -1,6 +1,7 @@
 /* The stages from any dialect to checked normal form. kiln-cc's plugin runs them too, to refuse at
  * build time just what the JIT would. */
 #include "jit/dialect/dialect.h"
+#include "jit/passes/target.h"
 
 kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool from_c)
 {
@@ -9,6 +10,7 @@ kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool f
     kiln_dialect_relax_math(unit);
     if (dialect == KILN_DIALECT_OPENCL)
         KILN_TRY(kiln_dialect_lower_opencl(unit));
+    kiln_dialect_gather_reports(unit);
     KILN_TRY(kiln_dialect_lower_builtins(unit));
     KILN_TRY(kiln_dialect_lower_libm(unit));
     kiln_dialect_strip_host(unit);
@@ -16,7 +18,19 @@ kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool f
     kiln_dialect_shape_kernels(unit, from_c);
     kiln_dialect_protect_barriers(unit);
     KILN_TRY(kiln_unit_run(unit, "function(scalarize-masked-mem-intrin,sroa),globaldce"));
+    KILN_TRY(kiln_pass_drop_host_branches(unit));
     KILN_TRY(kiln_dialect_resolve(unit));
     KILN_TRY(kiln_dialect_validate(unit));
+    KILN_TRY(kiln_dialect_lower_reports(unit));
     return kiln_unit_checkpoint(unit, "prepared");
+}
+
+kiln_status kiln_dialect_make_part(kiln_unit *unit, kiln_dialect dialect, bool from_c)
+{
+    KILN_TRY(kiln_dialect_mark_part(unit));
+    if (dialect == KILN_DIALECT_OPENCL)
+        KILN_TRY(kiln_dialect_lower_opencl(unit));
+    if (from_c)
+        kiln_dialect_shape_kernels(unit, true);
+    return kiln_unit_checkpoint(unit, "part");
 }

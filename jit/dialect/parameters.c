@@ -143,6 +143,26 @@ static void reshape(kiln_unit *unit, LLVMValueRef old, bool from_c)
     LLVMDeleteFunction(old);
 }
 
+LLVMValueRef kiln_dialect_add_parameter(LLVMValueRef kernel, LLVMTypeRef type, const char *name)
+{
+    unsigned count = LLVMCountParams(kernel);
+    g_autofree LLVMTypeRef *types = g_new(LLVMTypeRef, count + 1);
+    LLVMGetParamTypes(LLVMGlobalGetValueType(kernel), types);
+    types[count] = type;
+    LLVMTypeRef result = LLVMVoidTypeInContext(LLVMGetTypeContext(type));
+    LLVMValueRef longer =
+        kiln_ir_move_body(kernel, LLVMFunctionType(result, types, count + 1, false));
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef from = LLVMGetParam(kernel, i), to = LLVMGetParam(longer, i);
+        LLVMSetValueName2(to, kiln_ir_name(from), strlen(kiln_ir_name(from)));
+        copy_attributes(kernel, (int)i + 1, longer, (int)i + 1);
+        LLVMReplaceAllUsesWith(from, to);
+    }
+    LLVMSetValueName2(LLVMGetLastParam(longer), name, strlen(name));
+    LLVMDeleteFunction(kernel);
+    return longer;
+}
+
 void kiln_dialect_shape_kernels(kiln_unit *unit, bool from_c)
 {
     KILN_EACH_FUNCTION (function, unit->module)

@@ -176,9 +176,9 @@ static void hoist_allocas(kiln_unit *unit, LLVMValueRef kernel)
 
 /* ---- Rounds */
 
-static bool is_unresolved(LLVMValueRef value)
+bool kiln_dialect_is_unresolved(LLVMValueRef instruction)
 {
-    return is_indirect_call(value) || is_loose_alloca(value);
+    return is_indirect_call(instruction) || is_loose_alloca(instruction);
 }
 
 static bool calls_definition(LLVMValueRef value)
@@ -254,7 +254,8 @@ kiln_status kiln_dialect_resolve(kiln_unit *unit)
 {
     bool needed = false;
     KILN_EACH_FUNCTION (function, unit->module)
-        needed = needed || contains(function, is_unresolved) || is_address_taken(function);
+        needed =
+            needed || contains(function, kiln_dialect_is_unresolved) || is_address_taken(function);
     if (needed) {
         KILN_TRY(flatten(unit));
         number_functions(unit);

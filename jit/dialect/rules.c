@@ -1,10 +1,12 @@
 #include "jit/dialect/rules.h"
 
 #include "jit/dialect/opencl/call.h"
+#include "jit/dialect/report/report.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/kernel.h"
 #include "jit/ir/reductions.h"
+#include "jit/passes/target.h"
 
 #include <llvm-c/Target.h>
 #include <string.h>
@@ -46,14 +48,17 @@ static char *check_undefined(LLVMValueRef function)
         return NULL;
     if (kiln_is_reduction(function, NULL))
         return NULL;
+    if (KILN_IS_ONE_OF(name, KILN_QUERY_TARGET, KILN_QUERY_VERSION))
+        return NULL;
     kiln_cl_signature signature;
     if (kiln_cl_demangle(name, &signature))
         return g_strdup_printf("calls '%s' (%s), which is neither defined in the module nor one "
                                "of the built-in functions that Kiln has",
                                signature.name, name);
     return g_strdup_printf("calls undefined function '%s'. Besides the built-ins, libm, memcpy, "
-                           "memmove, memset, memcmp and strlen, it may call only what its own "
-                           "module defines",
+                           "memmove, memset, memcmp, strlen, printf and assert, it may call only "
+                           "what its own file defines, or a KILN_EXTERNAL function that is linked "
+                           "with it",
                            name);
 }
 
@@ -65,6 +70,8 @@ static char *check_call(LLVMValueRef call)
     if (!LLVMIsAFunction(callee))
         return g_strdup("calls through a function pointer that cannot be resolved. It must come "
                         "from the kernel's own code or a constant table, and lead to no recursion");
+    if (g_str_has_prefix(kiln_ir_name(callee), KILN_REPORT_PREFIX))
+        return NULL;
     char *fault = LLVMIsDeclaration(callee) ? check_undefined(callee) : NULL;
     if (fault)
         return fault;

@@ -8,8 +8,10 @@
 #include "jit/dialect/rules.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
+#include "jit/ir/shim.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 enum { MAX_CALL_DEPTH = 256, MAX_INLINED_INSTRUCTIONS = 500000, MAX_LINKS_SHOWN = 12 };
 
@@ -20,7 +22,7 @@ typedef struct {
 } extent;
 
 typedef struct {
-    const kiln_unit *unit;
+    kiln_unit *unit;
     bool calls_only;
     LLVMValueRef kernel;
     GPtrArray *chain;    /* the instructions that lead from the kernel to here */
@@ -28,22 +30,58 @@ typedef struct {
     GHashTable *passed;  /* constants */
 } walk;
 
-static void append_link(GString *text, LLVMValueRef instruction, bool innermost)
+/* A step on the way from the kernel to the fault. */
+typedef struct {
+    char *function;
+    LLVMMetadataRef location; /* or NULL */
+} chain_link;
+
+static void clear_link(void *data)
 {
-    const char *name = kiln_ir_name(kiln_ir_function_of(instruction));
-    /* clang moves the body of each OpenCL kernel to a twin with this prefix. */
+    g_free(((chain_link *)data)->function);
+}
+
+/* clang moves the body of each OpenCL kernel to a twin, whose call is no step of the user's. */
+static void add_link(GArray *links, const char *function, LLVMMetadataRef location)
+{
     static const char twin[] = "__clang_ocl_kern_imp_";
-    if (g_str_has_prefix(kiln_ir_callee_name(instruction), twin) &&
-        g_str_has_suffix(kiln_ir_callee_name(instruction), name) && !innermost)
+    function += g_str_has_prefix(function, twin) ? sizeof twin - 1 : 0;
+    const chain_link *last = links->len ? &g_array_index(links, chain_link, links->len - 1) : NULL;
+    if (g_str_has_prefix(function, KILN_CALLER_PREFIX) ||
+        (last && g_str_equal(last->function, function)))
         return;
-    g_string_append_printf(text, "\n  %s '%s'", innermost ? "in" : "called from",
-                           g_str_has_prefix(name, twin) ? name + sizeof twin - 1 : name);
-    unsigned length = 0;
-    const char *file = LLVMGetDebugLocFilename(instruction, &length);
-    if (length && LLVMGetDebugLocLine(instruction))
-        g_string_append_printf(text, " at %.*s:%u:%u", (int)length, file,
-                               LLVMGetDebugLocLine(instruction),
-                               LLVMGetDebugLocColumn(instruction));
+    g_array_append_vals(links, &(chain_link){g_strdup(function), location}, 1);
+}
+
+/* Innermost first. Where calls have been inlined, their locations still tell of them. */
+static GArray *links_of(const GPtrArray *chain)
+{
+    GArray *links = g_array_new(false, false, sizeof(chain_link));
+    g_array_set_clear_func(links, clear_link);
+    for (unsigned i = chain->len; i-- > 0;) {
+        LLVMMetadataRef location = LLVMInstructionGetDebugLoc(chain->pdata[i]);
+        if (!location)
+            add_link(links, kiln_ir_name(kiln_ir_function_of(chain->pdata[i])), NULL);
+        for (; location; location = LLVMDILocationGetInlinedAt(location)) {
+            g_autoptr(kiln_message) function = kiln_ir_function_at(location);
+            add_link(links, function, LLVMDILocationGetLine(location) ? location : NULL);
+        }
+    }
+    return links;
+}
+
+static void append_link(GString *text, const chain_link *link, bool innermost)
+{
+    g_string_append_printf(text, "\n  %s '%s'", innermost ? "in" : "called from", link->function);
+    LLVMMetadataRef file =
+        link->location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(link->location)) : NULL;
+    if (!file)
+        return;
+    unsigned length;
+    const char *name = LLVMDIFileGetFilename(file, &length);
+    g_string_append_printf(text, " at %.*s:%u:%u", (int)length, name,
+                           LLVMDILocationGetLine(link->location),
+                           LLVMDILocationGetColumn(link->location));
 }
 
 /* Takes the fault, which rules.h describes. */
@@ -51,12 +89,19 @@ static kiln_status refuse(const walk *state, char *fault)
 {
     g_autoptr(GString) text = g_string_new(fault);
     g_free(fault);
-    unsigned links = state->chain->len;
-    for (unsigned i = 0; i < MIN(links, MAX_LINKS_SHOWN); i++)
-        append_link(text, state->chain->pdata[links - 1 - i], i == 0);
-    return kiln_fail(KILN_ERROR_COMPILE, "%s: kernel '%s' %s%s", state->unit->name,
-                     kiln_ir_name(state->kernel), text->str,
-                     links > MAX_LINKS_SHOWN ? "\n  ..." : "");
+    g_autoptr(GArray) links = links_of(state->chain);
+    for (unsigned i = 0; i < MIN(links->len, MAX_LINKS_SHOWN); i++) {
+        const chain_link *link = &g_array_index(links, chain_link, i);
+        append_link(text, link, i == 0);
+        if (!state->unit->culprit)
+            state->unit->culprit = link->location;
+    }
+    const char *name = kiln_ir_name(state->kernel);
+    bool external = g_str_has_prefix(name, KILN_CALLER_PREFIX);
+    return kiln_fail(KILN_ERROR_COMPILE, "%s: %s '%s' %s%s", state->unit->name,
+                     external ? "KILN_EXTERNAL function" : "kernel",
+                     name + (external ? strlen(KILN_CALLER_PREFIX) : 0), text->str,
+                     links->len > MAX_LINKS_SHOWN ? "\n  ..." : "");
 }
 
 static kiln_status visit(walk *state, LLVMValueRef function);
@@ -85,8 +130,9 @@ static kiln_status visit(walk *state, LLVMValueRef function)
     g_hash_table_insert(state->extents, function, own);
     KILN_EACH_INSTRUCTION_IN (instruction, function) {
         g_ptr_array_add(state->chain, instruction);
-        char *fault =
-            state->calls_only ? NULL : kiln_rules_check_instruction(instruction, state->passed);
+        bool excused = state->calls_only ||
+                       (state->unit->incomplete && kiln_dialect_is_unresolved(instruction));
+        char *fault = excused ? NULL : kiln_rules_check_instruction(instruction, state->passed);
         if (fault)
             return refuse(state, fault);
         LLVMValueRef callee = kiln_ir_called_definition(instruction);
@@ -102,7 +148,7 @@ static kiln_status visit(walk *state, LLVMValueRef function)
     return KILN_OK;
 }
 
-static kiln_status walk_kernels(const kiln_unit *unit, bool calls_only)
+static kiln_status walk_kernels(kiln_unit *unit, bool calls_only)
 {
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     g_autoptr(GHashTable) extents = g_hash_table_new_full(NULL, NULL, NULL, g_free);

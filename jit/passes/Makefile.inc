@@ -7,5 +7,6 @@ jit_libjit_a_SOURCES += \
 	jit/passes/passes.h \
 	jit/passes/reveal.c \
 	jit/passes/powers.c \
+	jit/passes/target.c jit/passes/target.h \
 	jit/passes/reductions.c \
 	jit/passes/queries.c

@@ -150,7 +150,10 @@ kiln_status kiln_compiler_prepare(kiln_compiler *compiler, const kiln_prepare_jo
                                   kiln_prepared *prepared)
 {
     kiln_job request = {.kind = KILN_JOB_PREPARE, .prepare = *job};
-    KILN_TRY(kiln_compiler_check_size(compiler, kiln_job_name(&request), job->code.size));
+    size_t bytes = job->code.size;
+    for (uint32_t i = 0; i < job->part_count; i++)
+        bytes += job->parts[i].ir.size;
+    KILN_TRY(kiln_compiler_check_size(compiler, kiln_job_name(&request), bytes));
 
     char current[PATH_MAX];
     if (!kiln_job_has_source(&request))

@@ -113,6 +113,11 @@ static kiln_status set_arguments(const kiln_device *device, const kiln_command *
                                     info->name, kiln_device_name(device));
     }
     cl_int code = CL_SUCCESS;
+    if (info->uses & KILN_USES_REPORT) {
+        kiln_param report = {.kind = KILN_PARAM_POINTER,
+                             .offset = info->arg_bytes - sizeof(void *)};
+        code = set_argument(device, command, &report, index++);
+    }
     for (unsigned i = 0; i < 3 && built->padded && !code; i++)
         code = kiln_cl.clSetKernelArg(built->kernel, index++, sizeof(uint64_t),
                                       &command->launch.grid.global[i]);

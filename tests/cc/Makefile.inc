@@ -12,7 +12,9 @@ EXTRA_tests_cc_cc_test_DEPENDENCIES = tests/installed.stamp $(LIBKILN_LINKS)
 tests_cc_cc_test_SOURCES = \
 	tests/cc/building.h \
 	tests/cc/driver.c \
+	tests/cc/external.c \
 	tests/cc/flags.c \
+	tests/cc/refusals.c \
 	tests/cc/lifetime.c \
 	tests/cc/precompiled.c \
 	tests/cc/programs.c

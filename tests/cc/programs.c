@@ -49,14 +49,11 @@ static const char *line_about(const char *text, const char *start)
     return test_format("%.*s", (int)strcspn(line, "\n"), line);
 }
 
-START_TEST(mistakes_are_explained_and_spoil_no_other_kernel)
+START_TEST(mistaken_launches_are_explained_and_run_nothing)
 {
     const char *program = test_scratch_path("mistakes");
     TEST_RUN_OK(KILN_CC, LINK_FIRST, PROGRAM_SOURCE("mistakes.c"), "-o", program);
     test_result result = TEST_RUN_OK(program);
-    ASSERT_CONTAINS(line_about(result.out, "call: KILN_ERROR_COMPILE"), "'remove'");
-    ASSERT_CONTAINS(line_about(result.out, "variable: KILN_ERROR_COMPILE"), "setting");
-    ASSERT_CONTAINS(line_about(result.out, "recursion: KILN_ERROR_COMPILE"), "fibonacci");
     ASSERT_CONTAINS(result.out, "two: KILN_ERROR_INVALID_ARGUMENT");
     ASSERT_CONTAINS(line_about(result.err, "warning"), "increment");
     ASSERT_CONTAINS(result.out, "increments: 1\n");
@@ -67,5 +64,5 @@ TEST_SUITE(programs)
 {
     tcase_add_test(tests, gcc_links_kernels_from_static_and_shared_libraries);
     tcase_add_test(tests, a_kernel_built_without_the_plugin_fails_to_link);
-    tcase_add_test(tests, mistakes_are_explained_and_spoil_no_other_kernel);
+    tcase_add_test(tests, mistaken_launches_are_explained_and_run_nothing);
 }

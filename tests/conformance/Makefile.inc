@@ -14,7 +14,9 @@ tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/fixture.c tests/conformance/fixture.h \
 	tests/conformance/graphs.c \
 	tests/conformance/launches.c \
+	tests/conformance/linking.c \
 	tests/conformance/memory.c \
+	tests/conformance/reports.c \
 	tests/conformance/queues.c \
 	tests/conformance/reductions.c \
 	tests/conformance/random_buffers.c tests/conformance/random_buffers.h \

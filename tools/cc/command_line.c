@@ -50,6 +50,7 @@ static void note_clang_argument(reader *state, const char *arg)
         line->optimises = true;
 
     line->cannot_link_shared |= IS_ONE_OF(arg, "-static", "--static", "-static-pie", "-r");
+    line->records_optimisations |= g_str_has_prefix(arg, "-fsave-optimization-record=");
     line->help |= IS_ONE_OF(arg, "--help", "-help");
     line->version |= !strcmp(arg, "--version");
 }

@@ -14,6 +14,7 @@ typedef struct {
     bool help, version;
 
     bool optimises;
+    bool records_optimisations; /* in a format that it names */
     bool has_linker_input;
     bool cannot_link_shared; /* -static or -r */
     char *lacks_value;       /* the last option, if it would swallow the first that kiln-cc adds */

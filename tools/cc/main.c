@@ -90,6 +90,13 @@ static void add_compiler_flags(GStrvBuilder *command)
     ADD(command, "-I", include, "-isystem", wrappers, "-Xclang", load);
 }
 
+/* Refusals need lines even without -g. Naming a format for optimisation records has clang track
+ * them, and does nothing else unless records are asked for. */
+static void track_lines(GStrvBuilder *command)
+{
+    ADD(command, "-Xclang", "-opt-record-format", "-Xclang", "yaml");
+}
+
 /* At -O0 clang leaves out the bodies of C99 inline functions, which kernels need. So its front end
  * is told -O1, with all else as at -O0, and the plugin keeps the optimiser off the host's code. */
 static void keep_inline_bodies(GStrvBuilder *command)
@@ -118,6 +125,8 @@ static char **clang_command(const kiln_command_line *line)
     add_all(command, line->options);
     ADD(command, "--start-no-unused-arguments");
     add_compiler_flags(command);
+    if (!line->records_optimisations)
+        track_lines(command);
     if (!line->optimises)
         keep_inline_bodies(command);
     /* With nothing else to link, a library would turn "-v" or a precompiled header into a link. */

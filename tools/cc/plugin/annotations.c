@@ -1,4 +1,4 @@
-/* Finds what KILN_KERNEL and KILN_LOCAL have marked. Clang lists such marks in one global:
+/* Finds what KILN_KERNEL, KILN_EXTERNAL and KILN_LOCAL mark. Clang lists such marks in a global:
  *
  *   @llvm.global.annotations = [{ ptr @marked, ptr @text, ptr @file, i32 line, ptr @args }, ...] */
 #include "jit/ir/ir.h"
@@ -8,6 +8,7 @@
 
 #define LIST_NAME "llvm.global.annotations"
 #define KERNEL_TEXT "kiln.kernel"
+#define EXTERNAL_TEXT "kiln.external"
 #define LOCAL_TEXT "kiln.local"
 
 static const char *text_of(LLVMValueRef entry)
@@ -38,25 +39,48 @@ static void add_list(LLVMModuleRef module, const GPtrArray *entries)
                         LLVMAppendingLinkage);
 }
 
+/* A prototype repeats the mark. */
+static void add_once(GPtrArray *functions, GHashTable *seen, LLVMValueRef function)
+{
+    if (!LLVMIsDeclaration(function) && g_hash_table_add(seen, function))
+        g_ptr_array_add(functions, function);
+}
+
+static void note_external(kiln_marks *marks, GHashTable *seen, LLVMValueRef function)
+{
+    LLVMLinkage linkage = LLVMGetLinkage(function);
+    if (LLVMIsDeclaration(function))
+        g_hash_table_add(marks->imports, g_strdup(kiln_ir_name(function)));
+    else if (linkage == LLVMExternalLinkage || linkage == LLVMWeakAnyLinkage)
+        add_once(marks->exports, seen, function);
+}
+
+static GHashTable *new_name_set(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
 kiln_marks kiln_marks_take(LLVMModuleRef module)
 {
-    kiln_marks marks = {g_ptr_array_new(),
-                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    kiln_marks marks = {g_ptr_array_new(), g_ptr_array_new(), new_name_set(), new_name_set()};
     LLVMValueRef list = LLVMGetNamedGlobal(module, LIST_NAME);
     if (!list)
         return marks;
 
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* a prototype repeats the mark */
+    g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) exports = g_hash_table_new(NULL, NULL);
     LLVMValueRef entries = LLVMGetInitializer(list);
     for (int i = 0; i < LLVMGetNumOperands(entries); i++) {
         LLVMValueRef entry = LLVMGetOperand(entries, i), marked = LLVMGetOperand(entry, 0);
         if (LLVMIsAGlobalVariable(marked) && !strcmp(text_of(entry), LOCAL_TEXT))
             g_hash_table_add(marks.locals, g_strdup(kiln_ir_name(marked)));
-        else if (!LLVMIsAFunction(marked) || strcmp(text_of(entry), KERNEL_TEXT) != 0)
+        else if (LLVMIsAFunction(marked) && !strcmp(text_of(entry), KERNEL_TEXT))
+            add_once(marks.kernels, kernels, marked);
+        else if (LLVMIsAFunction(marked) && !strcmp(text_of(entry), EXTERNAL_TEXT))
+            note_external(&marks, exports, marked);
+        else
             g_ptr_array_add(others, entry);
-        else if (!LLVMIsDeclaration(marked) && g_hash_table_add(seen, marked))
-            g_ptr_array_add(marks.kernels, marked);
     }
     LLVMDeleteGlobal(list);
     add_list(module, others);
@@ -66,6 +90,8 @@ kiln_marks kiln_marks_take(LLVMModuleRef module)
 void kiln_marks_clear(kiln_marks *marks)
 {
     g_ptr_array_unref(marks->kernels);
+    g_ptr_array_unref(marks->exports);
+    g_hash_table_unref(marks->imports);
     g_hash_table_unref(marks->locals);
 }
 

@@ -18,18 +18,14 @@ static void make_internal(LLVMValueRef global)
         LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
-static void expose_only(LLVMModuleRef module, LLVMValueRef kernel)
+static void expose_only(LLVMModuleRef module, LLVMValueRef root)
 {
     KILN_EACH_GLOBAL (variable, module)
         make_internal(variable);
     KILN_EACH_FUNCTION (function, module)
-        if (function != kernel)
+        if (function != root)
             make_internal(function);
-    LLVMSetVisibility(kernel, LLVMDefaultVisibility);
-    LLVMAddAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
-                            LLVMCreateStringAttribute(LLVMGetModuleContext(module),
-                                                      KILN_KERNEL_ATTRIBUTE,
-                                                      strlen(KILN_KERNEL_ATTRIBUTE), "", 0));
+    LLVMSetVisibility(root, LLVMDefaultVisibility);
 }
 
 static void remove_instrumentation(LLVMModuleRef module)
@@ -63,7 +59,7 @@ static void withhold_host_variables(LLVMModuleRef module, const kiln_marks *mark
 /* As clang itself would at -O0, which is how the JIT knows a kernel for the debugger. */
 static void note_debug_build(LLVMValueRef kernel)
 {
-    if (!getenv(KILN_CC_UNOPTIMISED) || !LLVMGetSubprogram(kernel))
+    if (!getenv(KILN_CC_UNOPTIMISED) || !kiln_has_debug_info(LLVMGetGlobalParent(kernel)))
         return;
     kiln_ir_remove_attribute(kernel, LLVMAttributeFunctionIndex, "alwaysinline");
     kiln_ir_remove_attribute(kernel, LLVMAttributeFunctionIndex, "optsize");
@@ -72,13 +68,31 @@ static void note_debug_build(LLVMValueRef kernel)
     kiln_ir_add_attribute(kernel, LLVMAttributeFunctionIndex, "optnone", 0);
 }
 
-LLVMModuleRef kiln_device_module(LLVMValueRef kernel, const kiln_marks *marks)
+/* Several images of this file may be linked together, and must then share its local variables. The
+ * name of a function that it exports sets them apart from another file's. */
+static void share_locals(LLVMModuleRef module, const kiln_marks *marks)
 {
-    LLVMModuleRef module = kiln_extract(kernel);
-    expose_only(module, LLVMGetNamedFunction(module, kiln_ir_name(kernel)));
+    KILN_EACH_GLOBAL (variable, module) {
+        if (!kiln_marks_is_local(marks, variable))
+            continue;
+        g_autofree char *name = g_strconcat(kiln_ir_name(variable), ".beside.",
+                                            kiln_ir_name(marks->exports->pdata[0]), NULL);
+        LLVMSetValueName2(variable, name, strlen(name));
+        LLVMSetLinkage(variable, LLVMLinkOnceODRLinkage);
+    }
+}
+
+LLVMModuleRef kiln_device_module(LLVMValueRef root, bool kernel, const kiln_marks *marks)
+{
+    LLVMModuleRef module = kiln_extract(root);
+    LLVMValueRef copy = LLVMGetNamedFunction(module, kiln_ir_name(root));
+    expose_only(module, copy);
+    kiln_set_kernel(copy, kernel);
     remove_instrumentation(module);
-    note_debug_build(LLVMGetNamedFunction(module, kiln_ir_name(kernel)));
+    note_debug_build(copy);
     withhold_host_variables(module, marks);
     kiln_marks_restore(marks, module);
+    if (marks->exports->len)
+        share_locals(module, marks);
     return module;
 }

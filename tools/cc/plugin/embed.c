@@ -49,7 +49,8 @@ static LLVMValueRef add_constant(LLVMModuleRef module, const char *name, const G
     return global;
 }
 
-LLVMValueRef kiln_embed_image(LLVMValueRef kernel, LLVMModuleRef device, GError **error)
+LLVMValueRef kiln_embed_image(LLVMValueRef kernel, LLVMModuleRef device, bool precompile,
+                              GError **error)
 {
     LLVMModuleRef host = LLVMGetGlobalParent(kernel);
     size_t length;
@@ -58,7 +59,8 @@ LLVMValueRef kiln_embed_image(LLVMValueRef kernel, LLVMModuleRef device, GError 
     LLVMSetSourceFileName(device, source, strlen(source));
 
     LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(device);
-    g_autoptr(GBytes) precompiled = kiln_precompile(source, bitcode, error);
+    g_autoptr(GBytes) precompiled =
+        precompile ? kiln_precompile(source, bitcode, error) : g_bytes_new(NULL, 0);
     g_autoptr(GString) image =
         precompiled ? build_image(source, kiln_ir_name(kernel), bitcode, precompiled) : NULL;
     LLVMDisposeMemoryBuffer(bitcode);

@@ -2,6 +2,7 @@
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/reductions.h"
+#include "jit/passes/target.h"
 #include "tools/cc/plugin/plugin.h"
 #include "tools/cc/plugin/shim.h"
 
@@ -56,6 +57,15 @@ static void define_reductions(LLVMBuilderRef builder, LLVMModuleRef module)
     }
 }
 
+static void define_constant(LLVMBuilderRef builder, LLVMModuleRef module, const char *name,
+                            unsigned value)
+{
+    LLVMValueRef function = begin_definition(builder, module, name);
+    if (function)
+        LLVMBuildRet(builder, LLVMConstInt(LLVMGetReturnType(LLVMGlobalGetValueType(function)),
+                                           value, false));
+}
+
 /* libkiln has no built-ins, so that a kernel built without the plugin fails to link. To a helper
  * that both sides call, the host is a range of one work-item. */
 void kiln_define_host_builtins(LLVMModuleRef module)
@@ -70,6 +80,8 @@ void kiln_define_host_builtins(LLVMModuleRef module)
     define_atomic(builder, module, "kiln_atomic_add_f32", LLVMAtomicRMWBinOpFAdd);
     define_atomic(builder, module, "kiln_atomic_add_f64", LLVMAtomicRMWBinOpFAdd);
     define_reductions(builder, module);
+    define_constant(builder, module, KILN_QUERY_TARGET, KILN_TARGET_HOST);
+    define_constant(builder, module, KILN_QUERY_VERSION, 0);
     LLVMDisposeBuilder(builder);
 }
 

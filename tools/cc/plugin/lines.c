@@ -24,7 +24,7 @@ void kiln_keep_lines(const kiln_marks *marks)
     LLVMValueRef holder = NULL;
     for (unsigned i = 0; i < marks->kernels->len; i++) {
         LLVMValueRef kernel = marks->kernels->pdata[i];
-        if (!LLVMGetSubprogram(kernel))
+        if (!LLVMGetSubprogram(kernel) || !kiln_has_debug_info(LLVMGetGlobalParent(kernel)))
             continue;
         if (!holder) {
             LLVMContextRef context = LLVMGetValueContext(kernel);

@@ -9,8 +9,10 @@
 /* ---- annotations.c */
 
 typedef struct {
-    GPtrArray *kernels; /* the definitions marked KILN_KERNEL */
-    GHashTable *locals; /* the names of the variables marked KILN_LOCAL */
+    GPtrArray *kernels;  /* the definitions marked KILN_KERNEL */
+    GPtrArray *exports;  /* those marked KILN_EXTERNAL that other files can see */
+    GHashTable *imports; /* the names of the functions so marked that are only declared */
+    GHashTable *locals;  /* the names of the variables marked KILN_LOCAL */
 } kiln_marks;
 
 /* Reads Kiln's annotations and removes them from the module, leaving any others. */
@@ -24,21 +26,33 @@ void kiln_marks_restore(const kiln_marks *marks, LLVMModuleRef module);
 
 /* ---- device.c, instrumentation.c */
 
-/* A new module in the Kiln dialect, with one kernel. */
-LLVMModuleRef kiln_device_module(LLVMValueRef kernel, const kiln_marks *marks);
+/* A new module in the Kiln dialect, with one kernel or one exported function. */
+LLVMModuleRef kiln_device_module(LLVMValueRef root, bool kernel, const kiln_marks *marks);
 /* Gives whether there was any. What fed it is left for dead code elimination. */
 bool kiln_strip_instrumentation(LLVMValueRef function);
+
+/* ---- check.c, external.c */
+
+/* Gives false, having failed the compilation, if no device could run it. */
+bool kiln_check_device_module(LLVMValueRef root, LLVMModuleRef device, const GPtrArray *imports);
+/* The names of the KILN_EXTERNAL functions that it needs from other files. */
+GPtrArray *kiln_imports_of(LLVMModuleRef device, const kiln_marks *marks);
+/* Gives the kiln_image_root of a kernel with imports. */
+LLVMValueRef kiln_add_image_root(LLVMValueRef image, const GPtrArray *imports);
+void kiln_export_image(LLVMValueRef function, LLVMValueRef image, const GPtrArray *imports);
 
 /* ---- embed.c, precompile.c */
 
 /* Adds the image of a kernel's device module to the kernel's own module, and gives that global. */
-LLVMValueRef kiln_embed_image(LLVMValueRef kernel, LLVMModuleRef device, GError **error);
-/* The image's precompiled part, which is empty without --arch. */
+LLVMValueRef kiln_embed_image(LLVMValueRef kernel, LLVMModuleRef device, bool precompile,
+                              GError **error);
+/* The image's precompiled part, for --arch. */
 GBytes *kiln_precompile(const char *source, LLVMMemoryBufferRef bitcode, GError **error);
 
 /* ---- lines.c, stub.c, host.c */
 
 void kiln_keep_lines(const kiln_marks *marks);
+/* image is a constant kiln_image, or a kiln_image_root. */
 void kiln_replace_with_stub(LLVMValueRef kernel, LLVMValueRef image);
 void kiln_define_host_builtins(LLVMModuleRef module);
 void kiln_keep_unoptimised(LLVMModuleRef module);

@@ -38,8 +38,6 @@ static bool run_jit(const char *folder, const char *source, GError **error)
 
 GBytes *kiln_precompile(const char *source, LLVMMemoryBufferRef bitcode, GError **error)
 {
-    if (!g_getenv(KILN_CC_ARCH))
-        return g_bytes_new(NULL, 0);
     g_autofree char *folder = g_dir_make_tmp("kiln-cc-XXXXXX", error);
     if (!folder)
         return NULL;

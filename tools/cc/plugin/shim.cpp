@@ -157,6 +157,33 @@ void kiln_report_error(LLVMValueRef function, const char *message)
     where.getContext().diagnose(DiagnosticInfoUnsupported(where, message, where.getSubprogram()));
 }
 
+void kiln_report_warning(LLVMValueRef function, const char *message)
+{
+    const Function &where = *unwrap<Function>(function);
+    where.getContext().diagnose(
+        DiagnosticInfoUnsupported(where, message, where.getSubprogram(), DS_Warning));
+}
+
+void kiln_report_error_at(LLVMValueRef function, LLVMMetadataRef location, const char *message)
+{
+    const Function &where = *unwrap<Function>(function);
+    if (!location || !where.getSubprogram()) {
+        kiln_report_error(function, message);
+        return;
+    }
+    LLVMContext &context = where.getContext();
+    const auto *given = unwrap<DILocation>(location);
+    DIFile *file = DIFile::get(context, given->getFilename(), given->getDirectory());
+    DILocalScope *scope = DILexicalBlockFile::get(context, where.getSubprogram(), file, 0);
+    const DebugLoc own(DILocation::get(context, given->getLine(), given->getColumn(), scope));
+    context.diagnose(DiagnosticInfoUnsupported(where, message, own));
+}
+
+bool kiln_has_debug_info(LLVMModuleRef module)
+{
+    return !unwrap(module)->debug_compile_units().empty();
+}
+
 void kiln_mark_used(LLVMModuleRef module, LLVMValueRef *globals, unsigned count)
 {
     appendToCompilerUsed(*unwrap(module), ArrayRef(unwrap<GlobalValue>(globals, count), count));

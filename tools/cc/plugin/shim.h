@@ -4,6 +4,7 @@
 
 #include <llvm-c/ExternC.h>
 #include <llvm-c/Types.h>
+#include <stdbool.h>
 
 LLVM_C_EXTERN_C_BEGIN
 
@@ -16,6 +17,11 @@ LLVMModuleRef kiln_extract(LLVMValueRef function);
 void kiln_erase_body(LLVMValueRef function);
 /* Fails the compilation, pointing at the function's source. */
 void kiln_report_error(LLVMValueRef function, const char *message);
+void kiln_report_warning(LLVMValueRef function, const char *message);
+/* Points at a debug location instead, if there is one. It may be of another context. */
+void kiln_report_error_at(LLVMValueRef function, LLVMMetadataRef location, const char *message);
+/* Whether the user asked for any. kiln-cc always has clang track locations. */
+bool kiln_has_debug_info(LLVMModuleRef module);
 /* Hides from the optimiser that it sees every use of these globals. */
 void kiln_mark_used(LLVMModuleRef module, LLVMValueRef *globals, unsigned count);
 /* Deletes the private definitions that nothing reaches. */

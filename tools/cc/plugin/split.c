@@ -8,13 +8,14 @@
  *              call void @kiln_image_launch(ptr @kiln.image.scale, ptr %args, i64 2)
  *            }
  *
- * Every kernel has an image of its own, so one that cannot run does not spoil its neighbours, and
- * editing one leaves the cached code of the others valid. */
+ * Every kernel, and every KILN_EXTERNAL function, has an image of its own, so editing one leaves
+ * the cached code of the others valid. */
 #include "jit/ir/ir.h"
 #include "tools/cc/plugin/plugin.h"
 #include "tools/cc/plugin/shim.h"
 #include "tools/cc/settings.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
 static const char *signature_fault(LLVMValueRef kernel)
@@ -37,6 +38,30 @@ static void refuse(LLVMValueRef kernel, const char *fault, const char *detail)
     kiln_report_error(kernel, message);
 }
 
+/* Gives NULL if it is refused. */
+static LLVMValueRef embed(LLVMValueRef root, LLVMModuleRef device, const GPtrArray *imports,
+                          bool precompile)
+{
+    if (!kiln_check_device_module(root, device, imports))
+        return NULL;
+    if (!kiln_has_debug_info(device))
+        LLVMStripModuleDebugInfo(device); /* the lines that were kept only for that check */
+    g_autoptr(GError) error = NULL;
+    LLVMValueRef image = kiln_embed_image(root, device, precompile, &error);
+    if (!image)
+        refuse(root, "cannot be compiled for --arch: ", error->message);
+    return image;
+}
+
+static void warn_not_precompiled(LLVMValueRef kernel, const char *import)
+{
+    g_autofree char *message =
+        g_strdup_printf("kernel '%s' calls '%s' of another file, so it is compiled at run time "
+                        "in spite of --arch",
+                        kiln_ir_name(kernel), import);
+    kiln_report_warning(kernel, message);
+}
+
 static LLVMValueRef image_of(LLVMValueRef kernel, const kiln_marks *marks)
 {
     const char *fault = signature_fault(kernel);
@@ -44,13 +69,23 @@ static LLVMValueRef image_of(LLVMValueRef kernel, const kiln_marks *marks)
         refuse(kernel, fault, "");
         return NULL;
     }
-    g_autoptr(GError) error = NULL;
-    LLVMModuleRef device = kiln_device_module(kernel, marks);
-    LLVMValueRef image = kiln_embed_image(kernel, device, &error);
+    LLVMModuleRef device = kiln_device_module(kernel, true, marks);
+    g_autoptr(GPtrArray) imports = kiln_imports_of(device, marks);
+    if (getenv(KILN_CC_ARCH) && imports->len)
+        warn_not_precompiled(kernel, imports->pdata[0]);
+    LLVMValueRef image = embed(kernel, device, imports, getenv(KILN_CC_ARCH) && !imports->len);
     LLVMDisposeModule(device);
-    if (!image)
-        refuse(kernel, "cannot be compiled for --arch: ", error->message);
-    return image;
+    return image && imports->len ? kiln_add_image_root(image, imports) : image;
+}
+
+static void export_function(LLVMValueRef function, const kiln_marks *marks)
+{
+    LLVMModuleRef device = kiln_device_module(function, false, marks);
+    g_autoptr(GPtrArray) imports = kiln_imports_of(device, marks);
+    LLVMValueRef image = embed(function, device, imports, false);
+    LLVMDisposeModule(device);
+    if (image)
+        kiln_export_image(function, image, imports);
 }
 
 static void split_kernels(const kiln_marks *marks)
@@ -68,6 +103,8 @@ static void split_kernels(const kiln_marks *marks)
 void kiln_split_module(LLVMModuleRef module)
 {
     g_auto(kiln_marks) marks = kiln_marks_take(module);
+    for (unsigned i = 0; i < marks.exports->len; i++)
+        export_function(marks.exports->pdata[i], &marks);
     if (marks.kernels->len) {
         split_kernels(&marks);
         /* A helper that only kernels used may call what the host lacks. */

@@ -65,8 +65,8 @@ void kiln_replace_with_stub(LLVMValueRef kernel, LLVMValueRef image)
             LLVMBuildGEP2(builder, arg_type, args, KILN_VALUES(LLVMConstInt(size, i, false)), "");
         LLVMBuildStore(builder, build_kiln_arg(builder, kernel, i), slot);
     }
-    kiln_ir_call(builder, KILN_IMAGE_LAUNCH, LLVMVoidTypeInContext(context),
-                 KILN_VALUES(image, args, count));
+    const char *launch = LLVMIsGlobalConstant(image) ? KILN_IMAGE_LAUNCH : KILN_IMAGE_LAUNCH_LINKED;
+    kiln_ir_call(builder, launch, LLVMVoidTypeInContext(context), KILN_VALUES(image, args, count));
     LLVMBuildRetVoid(builder);
     LLVMDisposeBuilder(builder);
 }
