@@ -3,6 +3,8 @@ pkginclude_HEADERS = \
 	include/kiln/base.h \
 	include/kiln/context.h \
 	include/kiln/device.h \
+	include/kiln/event.h \
+	include/kiln/graph.h \
 	include/kiln/interop.h \
 	include/kiln/kernel.h \
 	include/kiln/launch.h \
@@ -20,6 +22,7 @@ systeminclude_HEADERS = include/kiln/system/complex.h
 lib_LTLIBRARIES += lib/libkiln.la
 lib_libkiln_la_SOURCES = \
 	lib/base.c lib/base.h \
+	lib/callbacks.c \
 	lib/context.c lib/context.h \
 	lib/cpu/cpu.h \
 	lib/cpu/driver.c \
@@ -31,13 +34,17 @@ lib_libkiln_la_SOURCES = \
 	lib/cpu/pool.c lib/cpu/pool.h \
 	lib/cpu/share.h \
 	lib/cpu/symbols.c \
+	lib/cpu/steps.c \
 	lib/device.c lib/device.h \
 	lib/driver.h \
 	lib/drivers.c lib/drivers.h \
 	lib/embedded.h \
 	lib/event.c lib/event.h \
 	lib/explain.c lib/explain.h \
+	lib/fence.c \
 	lib/grid.c lib/grid.h \
+	lib/host_event.c \
+	lib/host_task.c \
 	lib/interop.c \
 	lib/kernel.c \
 	lib/launch.c lib/launch.h \
@@ -54,18 +61,23 @@ lib_libkiln_la_SOURCES = \
 	lib/module.c lib/module.h \
 	lib/move_kernels.c lib/move_kernels.h \
 	lib/options.c lib/options.h \
+	lib/prefetch.c \
 	lib/program.c lib/program.h \
 	lib/queue.c lib/queue.h \
 	lib/rehearsal.c lib/rehearsal.h \
+	lib/recipe.c lib/recipe.h \
+	lib/relay.c \
 	lib/running.c \
 	lib/schedule.c lib/schedule.h \
 	lib/select.c \
 	lib/settings.c lib/settings.h \
 	lib/single_source/launch.c \
+	lib/strided.c \
 	lib/symbols.c lib/symbols.h \
 	lib/tasks.c lib/tasks.h \
 	lib/thread.c lib/thread.h \
-	lib/transfer.c \
+	lib/timing.c lib/timing.h \
+	lib/transfer.c lib/transfer.h \
 	lib/wait.c
 lib_libkiln_la_LIBADD = lib/compiler/libcompiler.la arch/libarch.la common/libcommon.la -lm
 # nodelete: Kiln's threads may outlive a dlclose.
@@ -77,5 +89,7 @@ EXTRA_DIST += lib/libkiln.sym
 include lib/buffer/Makefile.inc
 include lib/cuda/Makefile.inc
 include lib/gpu/Makefile.inc
+include lib/graph/Makefile.inc
 include lib/hsa/Makefile.inc
 include lib/opencl/Makefile.inc
+include lib/trace/Makefile.inc

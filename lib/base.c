@@ -13,7 +13,7 @@
 
 ENDS_WITH(kiln_buffer_desc, name);
 ENDS_WITH(kiln_compile_desc, reserved);
-ENDS_WITH(kiln_context_desc, subgroup_size);
+ENDS_WITH(kiln_context_desc, trace_file);
 ENDS_WITH(kiln_launch_desc, event);
 ENDS_WITH(kiln_module_desc, reserved_too);
 ENDS_WITH(kiln_queue_desc, reserved);
@@ -65,6 +65,7 @@ const char *kiln_status_name(kiln_status status)
         NAMED(KILN_ERROR_KERNEL);
         NAMED(KILN_ERROR_DEPENDENCY);
         NAMED(KILN_ERROR_DEVICE_LOST);
+        NAMED(KILN_NOT_READY);
     }
     return "an unknown status";
 }

@@ -6,6 +6,7 @@
 #include "lib/module.h"
 #include "lib/tasks.h"
 #include "lib/thread.h"
+#include "lib/trace/timeline.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,7 @@ static void enter_child(void)
     forks++;
     inherited_default = atomic_exchange(&default_context, NULL);
     kiln_tasks_reset();
+    kiln_traces_reset();
 }
 
 static void watch_for_forks(void)
@@ -46,8 +48,13 @@ static kiln_status configure(kiln_context *context, const kiln_context_desc *des
         kiln_log(context, KILN_LOG_WARN,
                  "there is no home folder, so every run will compile its kernels again; set "
                  "KILN_CACHE_DIR to keep them");
-    kiln_compiler_settings settings = {
-        .cache_dir = context->settings.cache_dir, .log = log_for_compiler, .log_data = context};
+    const char *trace_file = context->settings.trace_file;
+    if (trace_file && kiln_trace_open(trace_file, &context->trace) != KILN_OK)
+        kiln_log(context, KILN_LOG_WARN, "%s", kiln_error_message());
+    kiln_compiler_settings settings = {.cache_dir = context->settings.cache_dir,
+                                       .log = log_for_compiler,
+                                       .trace = context->trace ? kiln_timeline_add_compile : NULL,
+                                       .log_data = context};
     return kiln_compiler_create(&settings, &context->compiler);
 }
 
@@ -88,6 +95,7 @@ void kiln_context_release(kiln_context *context)
 {
     if (!context || kiln_context_inherited(context) || !kiln_unref(&context->refs))
         return;
+    kiln_timeline_flush(context);
     kiln_embedded_destroy(context);
     kiln_devices_destroy(context);
     kiln_compiler_destroy(context->compiler);

@@ -5,6 +5,7 @@
 #include "lib/compiler/compiler.h"
 #include "lib/device.h"
 #include "lib/settings.h"
+#include "lib/trace/file.h"
 
 #include <pthread.h>
 
@@ -16,6 +17,7 @@ struct kiln_context {
     unsigned forks; /* how many lay behind the process that made it */
     kiln_settings settings;
     kiln_compiler *compiler;
+    kiln_trace *trace; /* NULL unless there is one */
 
     pthread_mutex_t discovery_lock;
     kiln_discovery discovered[KILN_DRIVER_COUNT];

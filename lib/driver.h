@@ -86,7 +86,40 @@ typedef enum {
     KILN_COMMAND_COPY,
     KILN_COMMAND_FILL,
     KILN_COMMAND_LAUNCH,
+    KILN_COMMAND_PREFETCH, /* only for a driver that prefetches */
+    KILN_COMMAND_COPY_BOX, /* only for the CPU device, as is the next */
+    KILN_COMMAND_STEPS,
 } kiln_command_kind;
+
+/* A strided copy: slices of rows of bytes. */
+typedef struct {
+    void *to;
+    const void *from;
+    size_t width, rows, slices;
+    size_t to_pitch[2], from_pitch[2]; /* of rows, and of slices */
+} kiln_box;
+
+/* The offset on one side of a row, counting through all the slices. */
+static inline size_t kiln_box_row_at(const kiln_box *box, const size_t pitch[2], size_t row)
+{
+    return (row % box->rows * pitch[0]) + (row / box->rows * pitch[1]);
+}
+
+/* Commands of a graph, to run one after another (cpu/steps.c). */
+typedef struct {
+    kiln_device *device;
+    struct kiln_cpu_step *list;
+    size_t count;
+    const char *args;            /* the launches' blocks, starting with the first step's */
+    _Atomic bool *wants_overlap; /* to set if a step is slow, yet leaves threads idle */
+    size_t first, end;           /* the driver's own: those that are running */
+} kiln_steps;
+
+/* When a command ran, by the device's clock, but as kiln_now_ns counts. */
+typedef struct {
+    uint64_t started_ns, ended_ns;
+    void *native; /* the driver's own, until it reports the command */
+} kiln_times;
 
 /* What one accessor lets a kernel touch. Those of a launch may overlap. */
 typedef struct {
@@ -113,8 +146,12 @@ typedef struct kiln_command {
     struct kiln_command **after;
     size_t after_count;
 
+    /* If set, the command is watched, and the driver should fill these in before it reports it.
+     * Where it does not, the host's times serve. */
+    kiln_times *times;
+
     void *native;                 /* the driver's own, such as an event; NULL at first */
-    _Alignas(8) char scratch[72]; /* also its own, to spare it an allocation; uninitialised */
+    _Alignas(8) char scratch[80]; /* also its own, to spare it an allocation; uninitialised */
 
     union {
         /* At least one side is this device's allocation. The other may be too, or is memory that
@@ -141,6 +178,14 @@ typedef struct kiln_command {
             const kiln_span *spans;
             size_t span_count;
         } launch;
+        /* Within this device's shared memory. */
+        struct {
+            const void *memory;
+            size_t bytes;
+            bool to_host;
+        } prefetch;
+        kiln_box box;
+        kiln_steps steps;
     };
 } kiln_command;
 
@@ -155,7 +200,8 @@ typedef struct {
     int (*ordinal)(const kiln_device *device);
     /* Opens an in-order stream on one of the application's, which closing leaves alone. */
     kiln_status (*borrow_stream)(kiln_device *device, void *native, void **stream);
-    void *(*native_stream)(void *stream); /* of one that is in order */
+    void *(*native_stream)(void *stream);               /* of one that is in order */
+    bool (*is_idle)(kiln_device *device, void *stream); /* of the application's work too */
     /* Describes memory that is no allocation of Kiln's, unless it is ordinary. A failure's text is
      * the end of a sentence about that memory. */
     kiln_status (*recognise)(kiln_device *device, const void *address, size_t bytes,
@@ -165,6 +211,7 @@ typedef struct {
 struct kiln_driver {
     const char *name; /* as in selectors */
     bool waits_natively;
+    bool prefetches;
     bool moves_with_kernels; /* what can_stream accepts comes as a launch (move_kernels.h) */
 
     /* Calls kiln_device_add for each device, at most once per context. With none, it fails, and
@@ -177,6 +224,8 @@ struct kiln_driver {
 
     /* One stream serves each queue. Closing comes after its last command is done. */
     kiln_status (*open_stream)(kiln_device *device, bool out_of_order, void **stream);
+    /* Replaces that for a queue whose commands have times, where the stream must know. */
+    kiln_status (*open_timed_stream)(kiln_device *device, bool out_of_order, void **stream);
     void (*close_stream)(kiln_device *device, void *stream);
 
     /* Sets base; bytes is never 0. deallocate runs on a runtime thread, and may block. */
@@ -203,6 +252,12 @@ struct kiln_driver {
      * It returns when they are done. What the CPU can do as well goes to neither. */
     bool (*can_stream)(const kiln_command *command);
     kiln_status (*transfer)(kiln_device *device, const kiln_command *command);
+
+    /* For two devices of this driver; or else both NULL. The first says whether data can move
+     * between their own memories directly. The second, like transfer, returns when it has. */
+    bool (*are_peers)(kiln_device *device, kiln_device *source);
+    kiln_status (*copy_from_peer)(kiln_device *device, kiln_device *source,
+                                  const kiln_command *copy);
 
     const kiln_interop *interop; /* may be NULL */
 };

@@ -1,6 +1,7 @@
 #include "lib/launch.h"
 
 #include "lib/buffer/access.h"
+#include "lib/graph/record.h"
 #include "lib/grid.h"
 #include "lib/module.h"
 #include "lib/rehearsal.h"
@@ -130,8 +131,8 @@ static kiln_status attach_program(kiln_event *event, kiln_kernel *kernel)
     return KILN_OK;
 }
 
-kiln_status kiln_launch_build(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
-                              size_t count, const kiln_launch_desc *desc, kiln_event **event)
+kiln_status kiln_launch_make(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
+                             size_t count, const kiln_launch_desc *desc, kiln_event **event)
 {
     const kiln_kernel_info *info = kernel->info;
     if (kernel->module->context != queue->context)
@@ -160,6 +161,24 @@ kiln_status kiln_launch_build(kiln_queue *queue, kiln_kernel *kernel, const kiln
     }
     *event = made;
     return KILN_OK;
+}
+
+static kiln_status follow_recipe(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,
+                                 kiln_event **event)
+{
+    kiln_launch_desc desc = recipe->launch;
+    desc.after = after;
+    return kiln_launch_make(queue, recipe->kernel, recipe->args, recipe->count, &desc, event);
+}
+
+kiln_status kiln_launch_build(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
+                              size_t count, const kiln_launch_desc *desc, kiln_event **event)
+{
+    if (!kiln_queue_is_recording(queue))
+        return kiln_launch_make(queue, kernel, args, count, desc, event);
+    kiln_recipe recipe = {follow_recipe, kernel->info->name, args,
+                          count,         .kernel = kernel,   .launch = *desc};
+    return kiln_record_build(queue, &recipe, desc->after, event);
 }
 
 kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args, size_t count,

@@ -23,6 +23,9 @@ struct kiln_accesses *kiln_launch_accesses(kiln_queue **queue);
 void kiln_launch_note_stray(size_t buffer_bytes);
 kiln_status kiln_launch_refuse_stray(const kiln_kernel *kernel, const kiln_arg *args);
 
+/* The next, but even if the queue is recording. */
+kiln_status kiln_launch_make(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
+                             size_t count, const kiln_launch_desc *desc, kiln_event **event);
 /* Checks a launch, compiles its kernel if need be, and makes the command, ready to submit. */
 kiln_status kiln_launch_build(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
                               size_t count, const kiln_launch_desc *desc, kiln_event **event);

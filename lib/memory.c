@@ -1,8 +1,8 @@
 /* Allocations, and the context's record of them. Each keeps its context alive until freed. */
 #include "lib/memory.h"
 #include "common/cpu_abi.h"
+#include "lib/graph/record.h"
 #include "lib/rehearsal.h"
-
 #include "lib/schedule.h"
 
 #include <search.h>
@@ -158,15 +158,35 @@ static kiln_status claim(kiln_context *context, void *memory, record **claimed)
     return KILN_OK;
 }
 
-static kiln_status submit_free(kiln_queue *queue, record *entry)
+static kiln_status submit_free(kiln_queue *queue, record *entry, kiln_events after)
 {
     kiln_event *event = NULL;
-    KILN_TRY(kiln_event_create(queue, (kiln_events){0}, sizeof(record *), "kiln_free", &event));
+    KILN_TRY(kiln_event_create(queue, after, sizeof(record *), "kiln_free", &event));
     *(record **)event->payload = entry;
     event->call = run_free;
     event->call_is_brief = !kiln_device_has_streams(entry->allocation.device);
     event->cleans_up = true;
     return kiln_schedule_submit(event, NULL);
+}
+
+/* It follows the graph's end, and what the queue was given before it began recording. */
+static kiln_status free_with_graph(kiln_queue *queue, record *entry)
+{
+    kiln_event *after[2] = {NULL, NULL};
+    kiln_queue *own = NULL;
+    kiln_event *marker = NULL;
+    KILN_TRY(kiln_event_create_empty(queue, (kiln_events){0}, "kiln_free", &marker));
+    marker->cleans_up = true;
+    KILN_TRY(kiln_schedule_submit(marker, &after[0]));
+    kiln_status status = kiln_record_lifetime(queue, &after[1]);
+    if (status == KILN_OK)
+        status = kiln_queue_open_on_host(queue->context, &own);
+    if (status == KILN_OK)
+        status = submit_free(own, entry, (kiln_events){after, 2});
+    kiln_queue_release(own);
+    kiln_event_release(after[0]);
+    kiln_event_release(after[1]);
+    return status;
 }
 
 kiln_status kiln_free(kiln_queue *queue, void *memory)
@@ -181,7 +201,8 @@ kiln_status kiln_free(kiln_queue *queue, void *memory)
     pthread_mutex_unlock(&context->memory_lock);
     KILN_TRY(status);
 
-    status = submit_free(queue, entry);
+    status = kiln_queue_is_recording(queue) ? free_with_graph(queue, entry)
+                                            : submit_free(queue, entry, (kiln_events){0});
     if (status != KILN_OK) {
         pthread_mutex_lock(&context->memory_lock);
         entry->freeing = false;

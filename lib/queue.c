@@ -16,9 +16,11 @@ static kiln_status open_stream(kiln_queue *queue, void *const *native)
 {
     KILN_TRY(kiln_queue_reserve_task_thread(queue));
     kiln_device *device = queue->device;
-    kiln_status status =
-        native ? device->driver->interop->borrow_stream(device, *native, &queue->stream)
-               : device->driver->open_stream(device, queue->out_of_order, &queue->stream);
+    const kiln_driver *driver = device->driver;
+    bool timed = (queue->profiling || queue->traced) && driver->open_timed_stream;
+    kiln_status status = native ? driver->interop->borrow_stream(device, *native, &queue->stream)
+                                : (timed ? driver->open_timed_stream : driver->open_stream)(
+                                      device, queue->out_of_order, &queue->stream);
     if (status != KILN_OK) {
         kiln_tasks_release();
         return status;
@@ -54,6 +56,8 @@ kiln_status kiln_queue_make(kiln_device *device, const kiln_queue_desc *options,
         .context = device->context,
         .device = device,
         .out_of_order = options->out_of_order,
+        .profiling = options->profiling,
+        .traced = device->context->trace != NULL,
         .shares_stream = native != NULL,
         .refs = 1,
         .spare_in_use = ATOMIC_FLAG_INIT,
@@ -67,6 +71,20 @@ kiln_status kiln_queue_make(kiln_device *device, const kiln_queue_desc *options,
     kiln_device_retain(device);
     *queue = made;
     return KILN_OK;
+}
+
+kiln_status kiln_queue_open_internal(kiln_device *device, kiln_queue **queue)
+{
+    KILN_TRY(kiln_queue_make(device, &(kiln_queue_desc){0}, NULL, queue));
+    (*queue)->traced = false;
+    return KILN_OK;
+}
+
+kiln_status kiln_queue_open_on_host(kiln_context *context, kiln_queue **queue)
+{
+    kiln_device *cpu = NULL;
+    KILN_TRY(kiln_device_host(context, &cpu));
+    return kiln_queue_make(cpu, &(kiln_queue_desc){.out_of_order = true}, NULL, queue);
 }
 
 kiln_status kiln_queue_create(kiln_device *device, const kiln_queue_desc *desc, kiln_queue **queue)
@@ -114,6 +132,8 @@ void kiln_queue_unref(kiln_queue *queue)
         close_stream(queue);
     if (queue->has_task_thread)
         kiln_tasks_release();
+    kiln_graph_release(queue->recording);
+    free(queue->tracks);
     free_events(queue->spare);
     free_events(queue->returned);
     kiln_outcome_clear(&queue->failure);
@@ -128,40 +148,4 @@ void kiln_queue_release(kiln_queue *queue)
     /* Commands that were never reported would keep the queue for ever. */
     kiln_schedule_flush(queue);
     kiln_queue_unref(queue);
-}
-
-typedef struct {
-    kiln_status (*task)(void *data);
-    void *data;
-} host_task;
-
-kiln_status kiln_host_task_run(kiln_status (*task)(void *data), void *data)
-{
-    kiln_error_set("%s", "");
-    kiln_status status = task(data);
-    if (status == KILN_OK)
-        return KILN_OK;
-    const char *last = kiln_error_message();
-    return kiln_fail(status, "a host task returned %s%s%s", kiln_status_name(status),
-                     *last ? "; the last error in it was: " : "", last);
-}
-
-static kiln_status run_host_task(kiln_event *event)
-{
-    const host_task *host = event->payload;
-    return kiln_host_task_run(host->task, host->data);
-}
-
-kiln_status kiln_host_task(kiln_queue *queue, kiln_status (*task)(void *data), void *data,
-                           const kiln_submit_desc *desc)
-{
-    KILN_TRY(kiln_queue_check(queue, __func__));
-    KILN_REQUIRE(task);
-    kiln_submit_desc options;
-    KILN_READ_DESC(options, desc);
-    kiln_event *event = NULL;
-    KILN_TRY(kiln_event_create(queue, options.after, sizeof(host_task), __func__, &event));
-    *(host_task *)event->payload = (host_task){task, data};
-    event->call = run_host_task;
-    return kiln_schedule_submit(event, options.event);
 }

@@ -10,6 +10,9 @@ struct kiln_queue {
     void *stream;
     bool out_of_order;
     bool ignores_failures; /* Kiln's own: its commands run even if what they follow has failed */
+    bool holds_host_events;
+    bool profiling, traced; /* either gives each command a timing */
+    _Atomic(kiln_graph *) recording;
     atomic_bool has_task_thread;
     atomic_bool shares_stream; /* the application puts work of its own on it */
 
@@ -19,6 +22,12 @@ struct kiln_queue {
     uint64_t submitted;
     kiln_outcome failure;    /* the first since the last wait */
     _Atomic uint64_t waited; /* waits have reported on the commands up to this serial */
+    uint64_t oldest_failed;  /* the serial of the oldest that has failed since, if any has */
+    kiln_event *barrier;     /* out of order: the latest, until it finishes */
+    bool barrier_failed;     /* since the last wait */
+    kiln_slice last_slice;   /* of the command that finished last, if they have timings */
+    kiln_slices *tracks;     /* the same for each of its tracks in the trace */
+    unsigned number;         /* that names it there */
 
     /* Spent events go back onto returned. A submitter takes them all at once, into spare. */
     _Alignas(KILN_CACHE_LINE) atomic_size_t refs; /* users' and events' */
@@ -35,6 +44,16 @@ kiln_status kiln_queue_open(kiln_device *device, const kiln_queue_desc *options,
 /* The same for a device that is open already, even if no kernel may use it. */
 kiln_status kiln_queue_make(kiln_device *device, const kiln_queue_desc *options,
                             void *const *native, kiln_queue **queue);
+
+/* An in-order queue for the parts of another's command, which the trace does not show. */
+kiln_status kiln_queue_open_internal(kiln_device *device, kiln_queue **queue);
+/* An out-of-order queue for commands that need no device. */
+kiln_status kiln_queue_open_on_host(kiln_context *context, kiln_queue **queue);
+
+static inline bool kiln_queue_is_recording(const kiln_queue *queue)
+{
+    return atomic_load_explicit(&queue->recording, memory_order_relaxed) != NULL;
+}
 
 /* Calls a host task's function, and explains its failure. */
 kiln_status kiln_host_task_run(kiln_status (*task)(void *data), void *data);

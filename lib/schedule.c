@@ -8,6 +8,10 @@
  * chain of any length needs no recursion. */
 #include "lib/schedule.h"
 
+#include "lib/graph/record.h"
+#include "lib/report.h"
+#include "lib/thread.h"
+
 /* Bounds the commands that a stream can have finished without our knowing. */
 enum { WATCH_INTERVAL = 256 };
 
@@ -58,12 +62,38 @@ static void take_outcome(kiln_event *event, kiln_outcome *own)
         kiln_outcome_clear(own);
 }
 
-static void unblock(kiln_event *event, progress *p)
+static void make_ready(kiln_event *event, progress *p)
 {
-    if (--event->blockers > 0)
-        return;
     event->skipped = event->outcome.status != KILN_OK;
     push(&p->ready, event);
+}
+
+static void unblock(kiln_event *event, progress *p)
+{
+    if (--event->blockers == 0)
+        make_ready(event, p);
+}
+
+static bool follows_all(const kiln_event *event)
+{
+    return event->cleans_up || event->fence;
+}
+
+/* For a command of an out-of-order queue that has become its oldest. */
+static void inherit_from_all(kiln_event *event)
+{
+    if (event->fence && event->queue->oldest_failed < event->serial)
+        inherit(event, &event->queue->failure);
+}
+
+static void note_failure(kiln_queue *queue, const kiln_event *event)
+{
+    if (queue->failure.status == KILN_OK) {
+        queue->failure = kiln_outcome_copy(&event->outcome);
+        queue->oldest_failed = event->serial;
+    }
+    queue->oldest_failed = kiln_min(queue->oldest_failed, event->serial);
+    queue->barrier_failed |= event->fence == KILN_FENCE_BARRIER;
 }
 
 static void leave_queue(kiln_event *event, progress *p)
@@ -71,11 +101,24 @@ static void leave_queue(kiln_event *event, progress *p)
     kiln_queue *queue = event->queue;
     bool was_oldest = event == TAILQ_FIRST(&queue->unfinished);
     TAILQ_REMOVE(&queue->unfinished, event, in_queue);
+    if (event->outcome.status != KILN_OK)
+        note_failure(queue, event);
+    if (queue->barrier == event)
+        queue->barrier = NULL;
     kiln_event *oldest = TAILQ_FIRST(&queue->unfinished);
-    if (queue->out_of_order && was_oldest && oldest && oldest->cleans_up)
+    if (queue->out_of_order && was_oldest && oldest && follows_all(oldest)) {
+        inherit_from_all(oldest);
+        kiln_timing_follow(oldest, event);
         unblock(oldest, p);
-    if (event->outcome.status != KILN_OK && queue->failure.status == KILN_OK)
-        queue->failure = kiln_outcome_copy(&event->outcome);
+    }
+}
+
+/* Passes on how a command that has finished went. */
+static void pass_on(const kiln_event *from, kiln_event *to)
+{
+    inherit(to, &from->outcome);
+    if (to->command.times)
+        kiln_timing_follow(to, from);
 }
 
 static void count_down(kiln_event *event, progress *p)
@@ -84,9 +127,11 @@ static void count_down(kiln_event *event, progress *p)
     if (--event->outstanding == 0)
         push(&finishing, event);
     while ((event = pop(&finishing))) {
+        if (event->command.times)
+            kiln_timing_settle(event);
         leave_queue(event, p);
         for (kiln_edge *edge = event->dependants; edge; edge = edge->next) {
-            inherit(edge->to, &event->outcome);
+            pass_on(event, edge->to);
             if (!edge->early)
                 unblock(edge->to, p);
             if (--edge->to->outstanding == 0)
@@ -101,9 +146,11 @@ static void count_down(kiln_event *event, progress *p)
 static void depend(kiln_event *event, kiln_edge *edge, bool early)
 {
     kiln_event *from = edge->from;
-    inherit(event, &from->outcome);
-    if (from->finished)
+    if (from->finished) {
+        pass_on(from, event);
         return;
+    }
+    inherit(event, &from->outcome);
     *edge = (kiln_edge){.from = from, .to = event, .next = from->dependants, .early = early};
     from->dependants = edge;
     event->outstanding++;
@@ -123,12 +170,30 @@ static void depend_on_events(kiln_event *event)
     }
 }
 
+static void join_out_of_order(kiln_event *event, bool alone)
+{
+    kiln_queue *queue = event->queue;
+    event->blockers += follows_all(event) && !alone;
+    if (alone)
+        inherit_from_all(event);
+    if (queue->barrier_failed)
+        inherit(event, &queue->failure);
+    if (queue->barrier) {
+        kiln_edge *edge = &event->edges[event->edge_count];
+        edge->from = queue->barrier;
+        depend(event, edge, false);
+    }
+    if (event->fence == KILN_FENCE_BARRIER)
+        queue->barrier = event;
+}
+
 static void join_queue(kiln_event *event)
 {
     kiln_queue *queue = event->queue;
     kiln_event *last = TAILQ_LAST(&queue->unfinished, kiln_event_list);
+    event->serial = ++queue->submitted;
     if (queue->out_of_order) {
-        event->blockers += event->cleans_up && last;
+        join_out_of_order(event, !last);
     } else if (last) {
         kiln_edge *edge = &event->edges[event->edge_count];
         edge->from = last;
@@ -137,7 +202,6 @@ static void join_queue(kiln_event *event)
     } else {
         inherit(event, &queue->failure);
     }
-    event->serial = ++queue->submitted;
     TAILQ_INSERT_TAIL(&queue->unfinished, event, in_queue);
 }
 
@@ -145,6 +209,7 @@ static void join_queue(kiln_event *event)
 
 static void complete(kiln_event *event, kiln_outcome outcome, progress *p)
 {
+    kiln_event *reporting_next = event->report ? kiln_report_collect(event, &outcome) : NULL;
     pthread_mutex_lock(&p->context->schedule_lock);
     take_outcome(event, &outcome);
     kiln_event *before = kiln_event_is_streamed(event) ? event : NULL;
@@ -158,6 +223,8 @@ static void complete(kiln_event *event, kiln_outcome outcome, progress *p)
             break;
     }
     count_down(event, p);
+    if (reporting_next)
+        make_ready(reporting_next, p);
     pthread_mutex_unlock(&p->context->schedule_lock);
 }
 
@@ -218,6 +285,11 @@ static void resume_after_call(kiln_task *task);
 
 static void start(kiln_event *event, progress *p)
 {
+    if (kiln_command_reports(&event->command) && !event->skipped && !event->report &&
+        !kiln_report_lend(event))
+        return;
+    if (event->command.times)
+        kiln_event_timing(event)->began_ns = kiln_now_ns();
     if (!event->call || (event->skipped && !event->cleans_up)) {
         run_command(event, (kiln_outcome){0}, p);
     } else if (event->call_is_brief) {
@@ -238,6 +310,11 @@ static void carry_out(progress *p)
     for (kiln_event *event; (event = pop(&p->finished));) {
         kiln_kernel_release(event->kernel);
         event->kernel = NULL;
+        if (event->graph)
+            kiln_graph_release(event->graph);
+        event->graph = NULL;
+        if (event->callbacks)
+            kiln_callbacks_post(event, event->callbacks);
         kiln_event_release(event);
     }
 }
@@ -246,6 +323,8 @@ static void make_call(kiln_task *task)
 {
     kiln_event *event = KILN_CONTAINER(task, kiln_event, task);
     current = event;
+    if (event->command.times)
+        kiln_event_timing(event)->began_ns = kiln_now_ns();
     event->reported = kiln_outcome_of(event->call(event));
     current = NULL;
 }
@@ -283,6 +362,20 @@ void kiln_command_done(kiln_command *command, kiln_status status)
     }
 }
 
+static void let_go(kiln_event *event, kiln_outcome outcome, progress *p)
+{
+    pthread_mutex_lock(&p->context->schedule_lock);
+    take_outcome(event, &outcome);
+    unblock(event, p);
+    pthread_mutex_unlock(&p->context->schedule_lock);
+}
+
+void kiln_schedule_signal(kiln_event *event, kiln_outcome outcome)
+{
+    event->reported = outcome;
+    advance(event, let_go);
+}
+
 /* ---- Submission */
 
 /* Called with the lock held, which it gives up. */
@@ -290,14 +383,16 @@ static void enter_schedule(kiln_event *event)
 {
     kiln_queue *queue = event->queue;
     progress p = {.context = queue->context};
-    event->blockers = 1;
+    if (event->command.times)
+        kiln_event_timing(event)->submitted_ns = kiln_now_ns();
+    event->blockers = 1 + (size_t)queue->holds_host_events;
     event->outstanding = 1;
     join_queue(event);
     depend_on_events(event);
     if (kiln_event_is_streamed(event)) {
         event->outstanding++; /* It must be both handed over and reported, in either order. */
         kiln_command *command = &event->command;
-        command->watched |= queue->out_of_order;
+        command->watched |= kiln_command_reports(command) || queue->out_of_order;
         command->routine = !command->watched && event->serial % WATCH_INTERVAL == 0;
         command->watched |= command->routine;
         event->unreported = !command->watched;
@@ -307,8 +402,9 @@ static void enter_schedule(kiln_event *event)
     carry_out(&p);
 }
 
-static kiln_status lock_marked(kiln_queue *queue, bool must_mark)
+kiln_status kiln_schedule_lock_flushed(kiln_queue *queue, bool application_too)
 {
+    bool must_mark = application_too && atomic_load(&queue->shares_stream);
     kiln_event *marker = NULL;
     for (;;) {
         pthread_mutex_lock(&queue->context->schedule_lock);
@@ -319,28 +415,23 @@ static kiln_status lock_marked(kiln_queue *queue, bool must_mark)
             must_mark = false;
         } else if (must_mark || (last && last->unreported)) {
             pthread_mutex_unlock(&queue->context->schedule_lock);
-            KILN_TRY(kiln_event_create(queue, (kiln_events){0}, 0, __func__, &marker));
-            marker->device = queue->device;
-            marker->command.watched = true;
+            KILN_TRY(kiln_event_create_empty(queue, (kiln_events){0}, "kiln_flush", &marker));
         } else {
             return KILN_OK;
         }
     }
 }
 
-kiln_status kiln_schedule_lock_flushed(kiln_queue *queue)
-{
-    return lock_marked(queue, atomic_load(&queue->shares_stream));
-}
-
 void kiln_schedule_flush(kiln_queue *queue)
 {
-    if (lock_marked(queue, false) == KILN_OK)
+    if (kiln_schedule_lock_flushed(queue, false) == KILN_OK)
         pthread_mutex_unlock(&queue->context->schedule_lock);
 }
 
 kiln_status kiln_schedule_submit(kiln_event *event, kiln_event **handle)
 {
+    if (event->stands_in)
+        return kiln_record_submit(event, handle);
     kiln_queue *queue = event->queue;
     kiln_status status = KILN_OK;
     if (event->call && !event->call_is_brief)
@@ -348,7 +439,7 @@ kiln_status kiln_schedule_submit(kiln_event *event, kiln_event **handle)
     if (status == KILN_OK && kiln_event_is_streamed(event))
         pthread_mutex_lock(&queue->context->schedule_lock);
     else if (status == KILN_OK)
-        status = kiln_schedule_lock_flushed(queue);
+        status = kiln_schedule_lock_flushed(queue, true);
     if (status != KILN_OK) {
         kiln_event_release(event);
         return status;

@@ -7,9 +7,12 @@
 /* Takes over the reference, even on failure. handle, if not NULL, receives a new one. */
 kiln_status kiln_schedule_submit(kiln_event *event, kiln_event **handle);
 
+/* Lets a host event finish so. It takes over the outcome, and a reference. */
+void kiln_schedule_signal(kiln_event *event, kiln_outcome outcome);
+
 /* Takes the schedule's lock at a moment when every command in the queue is sure to be reported,
- * and what the application has put on its stream too. On failure the lock is not held. */
-kiln_status kiln_schedule_lock_flushed(kiln_queue *queue);
+ * and, if asked, what the application has put on its stream. On failure the lock is not held. */
+kiln_status kiln_schedule_lock_flushed(kiln_queue *queue, bool application_too);
 /* Only makes sure that the queue's own commands will be. */
 void kiln_schedule_flush(kiln_queue *queue);
 

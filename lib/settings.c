@@ -112,7 +112,7 @@ static kiln_status join_path(const char *folder, const char *name, char **path)
 }
 
 /* Made absolute now, as the application may change its working directory later. */
-static kiln_status read_folder(const char *field, const char *name, char **path)
+static kiln_status read_path(const char *field, const char *name, char **path)
 {
     const char *given = field && *field ? field : variable(name);
     if (!given)
@@ -123,7 +123,7 @@ static kiln_status read_folder(const char *field, const char *name, char **path)
         return join_path(variable("HOME"), given + 2, path);
     char *here = getcwd(NULL, 0);
     if (!here)
-        return kiln_invalid("cannot find the folder \"%s\" from the working directory: %s", given,
+        return kiln_invalid("cannot find \"%s\" from the working directory: %s", given,
                             strerror(errno));
     kiln_status status = join_path(here, given, path);
     free(here);
@@ -134,7 +134,7 @@ static kiln_status read_folder(const char *field, const char *name, char **path)
  */
 static kiln_status read_cache_dir(const char *field, char **path)
 {
-    KILN_TRY(read_folder(field, "KILN_CACHE_DIR", path));
+    KILN_TRY(read_path(field, "KILN_CACHE_DIR", path));
     const char *xdg = variable("XDG_CACHE_HOME"), *home = variable("HOME");
     if (!*path && xdg && xdg[0] == '/')
         return join_path(xdg, "kiln", path);
@@ -172,7 +172,8 @@ kiln_status kiln_settings_read(const kiln_context_desc *desc, kiln_settings *set
     KILN_TRY(read_number(desc->subgroup_size, subgroup, &settings->subgroup_size));
     if (desc->disk_cache != KILN_OFF)
         KILN_TRY(read_cache_dir(desc->cache_dir, &settings->cache_dir));
-    return read_folder(desc->dump_dir, "KILN_DUMP", &settings->dump_dir);
+    KILN_TRY(read_path(desc->trace_file, "KILN_TRACE", &settings->trace_file));
+    return read_path(desc->dump_dir, "KILN_DUMP", &settings->dump_dir);
 }
 
 void kiln_settings_clear(kiln_settings *settings)
@@ -180,4 +181,5 @@ void kiln_settings_clear(kiln_settings *settings)
     free(settings->device);
     free(settings->cache_dir);
     free(settings->dump_dir);
+    free(settings->trace_file);
 }

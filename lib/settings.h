@@ -13,6 +13,7 @@ typedef struct {
     char *device;                        /* a selector, or NULL */
     const char *arch_from, *device_from; /* the variable or field, for messages */
     char *cache_dir, *dump_dir;          /* absolute, or NULL */
+    char *trace_file;                    /* likewise */
     kiln_log_callback *log;
     void *log_data;
     kiln_log_level log_level;

@@ -20,6 +20,7 @@ typedef enum {
     KILN_ERROR_KERNEL,           /* a kernel reported a failure */
     KILN_ERROR_DEPENDENCY,       /* skipped because something it waited for failed */
     KILN_ERROR_DEVICE_LOST,      /* a hardware fault; other devices still work */
+    KILN_NOT_READY,              /* a poll or a timed wait ended before the work did */
 } kiln_status;
 
 /* Why this thread's last failed call failed. Never NULL; lasts until its next failure. */

@@ -38,6 +38,7 @@ typedef struct {
     unsigned vector_width;
     /* The CPU device's sub-group size, a power of two up to 64. Default: KILN_SUBGROUP_SIZE. */
     unsigned subgroup_size;
+    const char *trace_file; /* receives a timeline for Perfetto; default: KILN_TRACE */
 } kiln_context_desc;
 
 /* Reads the environment, and fails if a setting is malformed. Opens no driver yet. */

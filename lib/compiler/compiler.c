@@ -12,6 +12,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 struct kiln_compiler {
@@ -115,7 +116,7 @@ static bool find_on_disk(kiln_compiler *compiler, const kiln_job *job, kiln_cach
     return true;
 }
 
-static kiln_status run(kiln_compiler *compiler, kiln_job *job, kiln_result *result)
+static kiln_status answer(kiln_compiler *compiler, kiln_job *job, kiln_result *result, bool *stored)
 {
     const char **dump_dir =
         job->kind == KILN_JOB_PREPARE ? &job->prepare.dump_dir : &job->compile.dump_dir;
@@ -126,13 +127,30 @@ static kiln_status run(kiln_compiler *compiler, kiln_job *job, kiln_result *resu
         return run_on_worker(compiler, job, result);
 
     kiln_cache_slot slot;
-    if (find_precompiled(compiler, job, KILN_BUNDLE_AS_GOOD, result) ||
+    *stored =
+        find_precompiled(compiler, job, KILN_BUNDLE_AS_GOOD, result) ||
         find_on_disk(compiler, job, &slot, result) ||
-        (!kiln_compiler_installed() && find_precompiled(compiler, job, KILN_BUNDLE_ANY, result)))
+        (!kiln_compiler_installed() && find_precompiled(compiler, job, KILN_BUNDLE_ANY, result));
+    if (*stored)
         return KILN_OK;
     KILN_TRY(run_on_worker(compiler, job, result));
     kiln_cache_store(&compiler->cache, job, &slot, result);
     return KILN_OK;
+}
+
+static kiln_status run(kiln_compiler *compiler, kiln_job *job, kiln_result *result)
+{
+    const kiln_compiler_settings *given = &compiler->setup.given;
+    struct timespec start;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    bool stored = false;
+    kiln_status status = answer(compiler, job, result, &stored);
+    const char *success = stored ? "found ready" : "compiled";
+    if (given->trace)
+        given->trace(given->log_data, kiln_job_describe(job).text,
+                     status == KILN_OK ? success : kiln_error_message(),
+                     ((uint64_t)start.tv_sec * 1000000000) + (uint64_t)start.tv_nsec);
+    return status;
 }
 
 kiln_status kiln_compiler_check_size(const kiln_compiler *compiler, const char *name, size_t bytes)

@@ -10,7 +10,9 @@ typedef struct {
     const char *cache_dir; /* NULL: no disk cache */
     /* Receives warnings, and notes on cache hits and worker starts. May be NULL. */
     void (*log)(void *data, bool warning, const char *text);
-    void *log_data;
+    /* Receives each job as it ends, and when it started, by CLOCK_MONOTONIC. May be NULL. */
+    void (*trace)(void *data, const char *job, const char *result, uint64_t started_ns);
+    void *log_data; /* for both */
     /* For one job. 0: KILN_MAX_COMPILE_SECONDS, KILN_MAX_COMPILE_MIB and KILN_MAX_MODULE_MIB, or
      * else their defaults. */
     uint32_t max_seconds, max_memory_mib, max_module_mib;

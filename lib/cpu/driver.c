@@ -2,6 +2,7 @@
 #include "lib/cpu/cpu.h"
 #include "lib/cpu/machine.h"
 #include "lib/cpu/parts.h"
+#include "lib/thread.h"
 
 #include <unistd.h>
 
@@ -32,16 +33,54 @@ static kiln_status discover(kiln_context *context)
     return kiln_device_add(context, &kiln_cpu_driver, &info);
 }
 
+kiln_job kiln_cpu_job(const kiln_device *device, kiln_command *command)
+{
+    switch (command->kind) {
+    case KILN_COMMAND_LAUNCH:
+        return kiln_cpu_launch_job(command, device->info.compute_units);
+    case KILN_COMMAND_COPY:
+        return kiln_cpu_copy_job(command);
+    case KILN_COMMAND_COPY_BOX:
+        return kiln_cpu_box_job(command);
+    case KILN_COMMAND_STEPS:
+        return kiln_cpu_steps_job(command);
+    default:
+        return kiln_cpu_fill_job(command);
+    }
+}
+
+static kiln_status submit(kiln_device *device, void *stream, kiln_command *command)
+{
+    (void)stream;
+    kiln_job *job = (kiln_job *)(void *)command->scratch;
+    *job = kiln_cpu_job(device, command);
+    job->timed |= command->times != NULL;
+    kiln_cpu_pool_post(pool_of(device), job);
+    return KILN_OK;
+}
+
+static kiln_status fail_starved(const kiln_job *job)
+{
+    const kiln_command *command = kiln_job_command(job);
+    return kiln_fail(KILN_ERROR_OUT_OF_MEMORY,
+                     "kernel %s: no memory for a group's %zu bytes of local and private memory; "
+                     "use smaller groups or arrays",
+                     command->kind == KILN_COMMAND_LAUNCH ? command->launch.program->info->name
+                                                          : "of a graph",
+                     job->scratch_bytes);
+}
+
 static void report(kiln_job *job)
 {
     kiln_command *command = kiln_job_command(job);
-    kiln_status status = KILN_OK;
-    if (job->starved)
-        status = kiln_fail(KILN_ERROR_OUT_OF_MEMORY,
-                           "kernel %s: no memory for a group's %zu bytes of local and private "
-                           "memory; use smaller groups or arrays",
-                           command->launch.program->info->name, job->scratch_bytes);
-    kiln_command_done(command, status);
+    kiln_times *times = command->times;
+    if (times)
+        *times = (kiln_times){.started_ns = times->started_ns ? times->started_ns : job->started_ns,
+                              .ended_ns = kiln_now_ns()};
+    if (command->kind == KILN_COMMAND_STEPS && !job->starved && kiln_cpu_steps_review(job))
+        submit(command->steps.device, NULL, command);
+    else
+        kiln_command_done(command, job->starved ? fail_starved(job) : KILN_OK);
 }
 
 static kiln_status open_device(kiln_device *device)
@@ -72,20 +111,6 @@ static void specialise(const kiln_device *device, const kiln_kernel_info *info,
     if (info->uses & KILN_USES_GROUP)
         for (unsigned dim = 0; dim < 3; dim++)
             variant->local_size[dim] = (uint32_t)grid->local[dim];
-}
-
-static kiln_status submit(kiln_device *device, void *stream, kiln_command *command)
-{
-    (void)stream;
-    kiln_job *job = (kiln_job *)(void *)command->scratch;
-    if (command->kind == KILN_COMMAND_LAUNCH)
-        *job = kiln_cpu_launch_job(command, device->info.compute_units);
-    else if (command->kind == KILN_COMMAND_COPY)
-        *job = kiln_cpu_copy_job(command);
-    else
-        *job = kiln_cpu_fill_job(command);
-    kiln_cpu_pool_post(pool_of(device), job);
-    return KILN_OK;
 }
 
 const kiln_driver kiln_cpu_driver = {

@@ -1,4 +1,5 @@
 /* The CPU device's memory, copies and fills. */
+#include "lib/cpu/cpu.h"
 #include "lib/cpu/parts.h"
 
 #include <stdlib.h>
@@ -85,6 +86,40 @@ static void run_copy(kiln_job *job, void *scratch, uint64_t first, uint64_t end)
 kiln_job kiln_cpu_copy_job(const kiln_command *command)
 {
     return (kiln_job){.run = run_copy, .units = kiln_divide_up(command->copy.bytes, UNIT_BYTES)};
+}
+
+void kiln_cpu_copy_rows(const kiln_box *box, size_t first, size_t end)
+{
+    while (first < end) {
+        char *to = (char *)kiln_cpu_reveal(box->to) + kiln_box_row_at(box, box->to_pitch, first);
+        const char *from =
+            (const char *)kiln_cpu_reveal(box->from) + kiln_box_row_at(box, box->from_pitch, first);
+        size_t rows = kiln_min(end - first, box->rows - first % box->rows);
+        for (size_t row = 0; row < rows; row++)
+            memcpy(to + row * box->to_pitch[0], from + row * box->from_pitch[0], box->width);
+        first += rows;
+    }
+}
+
+/* A short row costs a cache line all the same. */
+static size_t rows_per_unit(const kiln_box *box)
+{
+    return kiln_divide_up(UNIT_BYTES, kiln_max(box->width, KILN_CACHE_LINE));
+}
+
+static void run_box(kiln_job *job, void *scratch, uint64_t first, uint64_t end)
+{
+    (void)scratch;
+    const kiln_box *box = &kiln_job_command(job)->box;
+    size_t per_unit = rows_per_unit(box);
+    kiln_cpu_copy_rows(box, first * per_unit, kiln_min(end * per_unit, box->rows * box->slices));
+}
+
+kiln_job kiln_cpu_box_job(const kiln_command *command)
+{
+    const kiln_box *box = &command->box;
+    return (kiln_job){.run = run_box,
+                      .units = kiln_divide_up(box->rows * box->slices, rows_per_unit(box))};
 }
 
 static size_t patterns_per_unit(const kiln_command *command)

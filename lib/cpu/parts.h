@@ -14,10 +14,19 @@ static inline kiln_command *kiln_job_command(const kiln_job *job)
     return KILN_CONTAINER(job, kiln_command, scratch);
 }
 
+/* driver.c */
+kiln_job kiln_cpu_job(const kiln_device *device, kiln_command *command);
+
+/* steps.c. Gives the job for the next of the command's steps. */
+kiln_job kiln_cpu_steps_job(kiln_command *command);
+/* Learns from such a job once it is done, and says whether steps remain. */
+bool kiln_cpu_steps_review(const kiln_job *job);
+
 /* memory.c */
 kiln_status kiln_cpu_allocate(kiln_allocation *allocation);
 void kiln_cpu_deallocate(const kiln_allocation *allocation);
 kiln_job kiln_cpu_copy_job(const kiln_command *command);
+kiln_job kiln_cpu_box_job(const kiln_command *command);
 kiln_job kiln_cpu_fill_job(const kiln_command *command);
 
 /* load.c */

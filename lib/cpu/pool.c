@@ -88,6 +88,8 @@ static unsigned share_count(const kiln_cpu_pool *pool, const kiln_job *job)
 /* The job goes to the back, so that the next thread takes another and independent jobs overlap. */
 static void join(kiln_cpu_pool *pool, kiln_job *job)
 {
+    if (job->timed && job->runners == 0)
+        job->started_ns = kiln_now_ns();
     if (job->runners++ == 0 && job->wanted > 1) {
         job->shares = pool->spare_shares[--pool->spare_share_count];
         kiln_shares_deal(job->shares, job->wanted, job->units);

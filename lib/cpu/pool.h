@@ -18,13 +18,15 @@ typedef struct kiln_job {
     void (*run)(struct kiln_job *job, void *scratch, uint64_t first, uint64_t end);
     uint64_t units;
     size_t scratch_bytes;
+    bool timed;
 
     /* The pool's, under its lock. They start as zeros. */
     TAILQ_ENTRY(kiln_job) in_pool;
     kiln_share *shares; /* NULL if one thread does it all */
     unsigned wanted;    /* further threads that could be of use */
     unsigned runners;
-    bool starved; /* a thread could not get the scratch memory */
+    uint64_t started_ns; /* if it is timed */
+    bool starved;        /* a thread could not get the scratch memory */
 } kiln_job;
 
 typedef bool kiln_job_filter(const kiln_job *job, const void *data);

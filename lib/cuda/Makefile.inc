@@ -9,6 +9,7 @@ lib_cuda_libdriver_la_SOURCES = \
 	lib/cuda/devices.c \
 	lib/cuda/driver.c \
 	lib/cuda/errors.c \
+	lib/cuda/events.c \
 	lib/cuda/lanes.c \
 	lib/cuda/memory.c \
 	lib/cuda/parts.h \

@@ -9,9 +9,11 @@
 
 /* X(name after "cu", suffix of the symbol, version) */
 #define KILN_CUDA_SYMBOLS(X)                 \
+    X(CtxEnablePeerAccess, "", 4000)         \
     X(CtxGetCurrent, "", 4000)               \
     X(CtxPopCurrent, "_v2", 4000)            \
     X(CtxPushCurrent, "_v2", 4000)           \
+    X(DeviceCanAccessPeer, "", 4000)         \
     X(DeviceGet, "", 2000)                   \
     X(DeviceGetAttribute, "", 2000)          \
     X(DeviceGetCount, "", 2000)              \
@@ -22,6 +24,7 @@
     X(DriverGetVersion, "", 2020)            \
     X(EventCreate, "", 2000)                 \
     X(EventDestroy, "_v2", 4000)             \
+    X(EventElapsedTime, "", 2000)            \
     X(EventQuery, "", 2000)                  \
     X(EventRecord, "", 2000)                 \
     X(EventSynchronize, "", 2000)            \
@@ -36,7 +39,9 @@
     X(MemFreeHost, "", 2000)                 \
     X(MemGetInfo, "_v2", 3020)               \
     X(MemHostAlloc, "", 2020)                \
+    X(MemPrefetchAsync, "", 8000)            \
     X(MemcpyAsync, "", 4000)                 \
+    X(MemcpyPeerAsync, "", 4000)             \
     X(MemsetD16Async, "", 3020)              \
     X(MemsetD32Async, "", 3020)              \
     X(MemsetD8Async, "", 3020)               \
@@ -47,6 +52,7 @@
     X(StreamCreate, "", 2000)                \
     X(StreamDestroy, "_v2", 4000)            \
     X(StreamGetCtx, "", 9020)                \
+    X(StreamQuery, "", 2000)                 \
     X(StreamSynchronize, "", 2000)           \
     X(StreamWaitEvent, "", 3020)
 

@@ -57,10 +57,13 @@ CUresult kiln_cuda_enqueue(const kiln_device *device, CUstream stream, const kil
         return copy(stream, command->copy.to, command->copy.from, command->copy.bytes);
     case KILN_COMMAND_FILL:
         return fill(stream, command);
-    case KILN_COMMAND_MARKER:
-        break;
+    case KILN_COMMAND_PREFETCH:
+        return kiln_cu.MemPrefetchAsync(
+            (CUdeviceptr)command->prefetch.memory, command->prefetch.bytes,
+            command->prefetch.to_host ? CU_DEVICE_CPU : kiln_cuda_state(device)->handle, stream);
+    default:
+        return CUDA_SUCCESS;
     }
-    return CUDA_SUCCESS;
 }
 
 static kiln_status fail_launch(kiln_device *device, CUresult code, const kiln_command *command)
@@ -96,10 +99,12 @@ kiln_status kiln_cuda_fail_command(kiln_device *device, CUresult code, const kil
     case KILN_COMMAND_FILL:
         return kiln_cuda_fail(device, code, "cannot fill %zu bytes on %s",
                               command->fill.pattern_bytes * command->fill.count, device->selector);
-    case KILN_COMMAND_MARKER:
-        break;
+    case KILN_COMMAND_PREFETCH:
+        return kiln_cuda_fail(device, code, "cannot prefetch %zu bytes on %s",
+                              command->prefetch.bytes, device->selector);
+    default:
+        return kiln_cuda_fail(device, code, "cannot wait for %s", device->selector);
     }
-    return kiln_cuda_fail(device, code, "cannot wait for %s", device->selector);
 }
 
 /* ---- Transfers that block */
@@ -142,4 +147,33 @@ kiln_status kiln_cuda_transfer(kiln_device *device, const kiln_command *command)
     bool down = command->kind == KILN_COMMAND_COPY && command->copy.to_ordinary;
     transfer t = {device, down ? state->downloads : state->uploads, command};
     return kiln_gpu_transfer(device, &(kiln_gpu_copier){start_piece, wait_for_piece, &t}, command);
+}
+
+/* ---- Between two GPUs */
+
+/* Until peer access is on, CUDA's own copies pass through the host. */
+bool kiln_cuda_are_peers(kiln_device *device, kiln_device *source)
+{
+    const kiln_cuda_device *own = kiln_cuda_state(device), *other = kiln_cuda_state(source);
+    int reaches = 0;
+    if (kiln_cu.DeviceCanAccessPeer(&reaches, own->handle, other->handle) != CUDA_SUCCESS ||
+        !reaches)
+        return false;
+    KILN_CUDA_VISIT(device);
+    CUresult code = visit.result == CUDA_SUCCESS ? kiln_cu.CtxEnablePeerAccess(other->context, 0)
+                                                 : visit.result;
+    return code == CUDA_SUCCESS || code == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+}
+
+kiln_status kiln_cuda_copy_from_peer(kiln_device *device, kiln_device *source,
+                                     const kiln_command *command)
+{
+    KILN_CUDA_ENTER(device);
+    const kiln_cuda_device *state = kiln_cuda_state(device);
+    transfer t = {device, state->uploads, command};
+    KILN_TRY(outcome(&t, kiln_cu.MemcpyPeerAsync((CUdeviceptr)command->copy.to, state->context,
+                                                 (CUdeviceptr)command->copy.from,
+                                                 kiln_cuda_state(source)->context,
+                                                 command->copy.bytes, t.stream)));
+    return wait_for_piece(&t);
 }

@@ -91,6 +91,7 @@ static kiln_status add(kiln_context *context, int ordinal, int driver_version)
         return kiln_no_memory("a device");
     *state = (kiln_cuda_device){
         .ordinal = ordinal, .driver_version = driver_version, .lock = PTHREAD_MUTEX_INITIALIZER};
+    pthread_mutex_init(&state->clock.lock, NULL);
     kiln_cuda_pool_init(&state->pool);
     kiln_device_info info;
     kiln_status status = describe(state, &info);
@@ -163,8 +164,7 @@ static void empty_context(kiln_device *device)
     kiln_cuda_device *state = kiln_cuda_state(device);
     kiln_gpu_pool_trim(&state->pool);
     kiln_cuda_unload_unwanted(state);
-    for (size_t i = 0; i < state->spare_event_count; i++)
-        kiln_cu.EventDestroy(state->spare_events[i]);
+    kiln_cuda_events_destroy(state);
     if (state->uploads)
         kiln_cu.StreamDestroy(state->uploads);
     if (state->downloads)
@@ -179,6 +179,7 @@ void kiln_cuda_close(kiln_device *device)
         kiln_cu.DevicePrimaryCtxRelease(state->handle);
     }
     kiln_gpu_pool_destroy(&state->pool);
+    pthread_mutex_destroy(&state->clock.lock);
     pthread_mutex_destroy(&state->lock);
     free(state);
 }

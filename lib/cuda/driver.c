@@ -17,12 +17,14 @@ static const kiln_interop interop = {
     .ordinal = ordinal,
     .borrow_stream = kiln_cuda_borrow_stream,
     .native_stream = kiln_cuda_native_stream,
+    .is_idle = kiln_cuda_is_idle,
     .recognise = kiln_cuda_recognise,
 };
 
 const kiln_driver kiln_cuda_driver = {
     .name = "cuda",
     .waits_natively = true,
+    .prefetches = true,
     .discover = kiln_cuda_discover,
     .open = kiln_cuda_open,
     .close = kiln_cuda_close,
@@ -37,5 +39,7 @@ const kiln_driver kiln_cuda_driver = {
     .retire = kiln_cuda_retire,
     .can_stream = kiln_cuda_can_stream,
     .transfer = kiln_cuda_transfer,
+    .are_peers = kiln_cuda_are_peers,
+    .copy_from_peer = kiln_cuda_copy_from_peer,
     .interop = &interop,
 };

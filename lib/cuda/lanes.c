@@ -10,50 +10,6 @@
 /* Waking from a sleep takes tens of microseconds, which matters only after a short wait. */
 enum { POLL_NS = 200000 };
 
-/* ---- Events, which a command keeps as its native handle */
-
-static CUresult take_event(kiln_cuda_device *state, CUevent *event)
-{
-    pthread_mutex_lock(&state->lock);
-    *event = state->spare_event_count ? state->spare_events[--state->spare_event_count] : NULL;
-    pthread_mutex_unlock(&state->lock);
-    return *event ? CUDA_SUCCESS
-                  : kiln_cu.EventCreate(event, CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC);
-}
-
-static void give_event(kiln_device *device, CUevent event)
-{
-    kiln_cuda_device *state = kiln_cuda_state(device);
-    pthread_mutex_lock(&state->lock);
-    bool kept = state->spare_event_count < KILN_CUDA_SPARE_EVENTS;
-    if (kept)
-        state->spare_events[state->spare_event_count++] = event;
-    pthread_mutex_unlock(&state->lock);
-    if (!kept) {
-        KILN_CUDA_VISIT(device);
-        kiln_cu.EventDestroy(event);
-    }
-}
-
-void kiln_cuda_retire(kiln_device *device, kiln_command *command)
-{
-    give_event(device, command->native);
-}
-
-static CUresult record(const kiln_cuda_lane *lane, kiln_command *command)
-{
-    CUevent event = NULL;
-    KILN_CUDA_TRY(take_event(kiln_cuda_state(lane->device), &event));
-    CUresult code = kiln_cu.EventRecord(event, lane->stream);
-    if (code == CUDA_SUCCESS)
-        command->native = event;
-    else
-        give_event(lane->device, event);
-    return code;
-}
-
-/* ---- The watcher */
-
 /* A lane's commands are linked through their scratch space. */
 static kiln_command *next_of(const kiln_command *command)
 {
@@ -89,6 +45,7 @@ static void await_first(kiln_task *watcher)
     kiln_cuda_lane *lane = KILN_CONTAINER(watcher, kiln_cuda_lane, watcher);
     KILN_CUDA_VISIT(lane->device);
     lane->status = outcome(lane, await(lane->first));
+    kiln_cuda_read_times(lane->device, lane->first->times, lane->first->native);
 }
 
 /* Once its last command is reported, the lane may be closed at any moment. */
@@ -120,7 +77,9 @@ void kiln_cuda_lane_init(kiln_cuda_lane *lane, kiln_device *device, CUstream str
 
 void kiln_cuda_lane_watch(kiln_cuda_lane *lane, kiln_command *command)
 {
-    if (record(lane, command) != CUDA_SUCCESS) {
+    if (kiln_cuda_event_record(lane->device, lane->stream, command->times != NULL,
+                               &command->native) != CUDA_SUCCESS) {
+        kiln_cuda_read_times(lane->device, command->times, NULL);
         /* With no event, nothing could wait for the command later. After a fault this is quick. */
         kiln_command_done(command, outcome(lane, kiln_cu.StreamSynchronize(lane->stream)));
         return;

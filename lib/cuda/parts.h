@@ -23,6 +23,19 @@ enum { KILN_CUDA_SPARE_EVENTS = 512 };
 typedef struct kiln_cuda_program kiln_cuda_program;
 
 typedef struct {
+    CUevent events[KILN_CUDA_SPARE_EVENTS];
+    size_t count;
+} kiln_cuda_spares;
+
+/* CUDA tells only the time between two events. This one happened at a known moment. */
+typedef struct {
+    pthread_mutex_t lock;
+    CUstream stream; /* these two are NULL until a command is timed */
+    CUevent anchor;
+    uint64_t anchored_ns;
+} kiln_cuda_clock;
+
+typedef struct {
     int ordinal;
     CUdevice handle;
     int driver_version; /* 1000 x major + 10 x minor */
@@ -33,10 +46,10 @@ typedef struct {
     CUcontext context;           /* the primary one, which the application may be using too */
     CUstream uploads, downloads; /* for transfers that pass through pinned memory */
     kiln_gpu_pool pool;
+    kiln_cuda_clock clock;
 
-    pthread_mutex_t lock; /* for the rest */
-    CUevent spare_events[KILN_CUDA_SPARE_EVENTS];
-    size_t spare_event_count;
+    pthread_mutex_t lock;        /* for the rest */
+    kiln_cuda_spares spares[2];  /* by whether they tell the time */
     kiln_cuda_program *unwanted; /* yet to be unloaded */
     char loss[1024];             /* the fault that ended the context, or empty */
 } kiln_cuda_device;
@@ -115,6 +128,20 @@ kiln_status kiln_cuda_fail_command(kiln_device *device, CUresult code, const kil
 bool kiln_cuda_can_stream(const kiln_command *command);
 kiln_status kiln_cuda_transfer(kiln_device *device, const kiln_command *command);
 
+bool kiln_cuda_are_peers(kiln_device *device, kiln_device *source);
+kiln_status kiln_cuda_copy_from_peer(kiln_device *device, kiln_device *source,
+                                     const kiln_command *command);
+
+/* ---- events.c. All but the last need the context to be current. */
+
+/* Records an event on the stream. A command keeps the one at its end as its native handle. */
+CUresult kiln_cuda_event_record(kiln_device *device, CUstream stream, bool timed, void **event);
+/* For a timed command that is over, or was never started: takes back the event at its start, and
+ * first reads its times from that and the one at its end, unless that is NULL. */
+void kiln_cuda_read_times(kiln_device *device, kiln_times *times, CUevent end);
+void kiln_cuda_events_destroy(kiln_cuda_device *state);
+void kiln_cuda_retire(kiln_device *device, kiln_command *command);
+
 /* ---- lanes.c */
 
 /* A CUDA stream, and the watched commands on it that have yet to be reported. */
@@ -132,13 +159,13 @@ void kiln_cuda_lane_init(kiln_cuda_lane *lane, kiln_device *device, CUstream str
 void kiln_cuda_lane_watch(kiln_cuda_lane *lane, kiln_command *command);
 /* The newest command that is yet to be reported, or NULL. It may be gone by now. */
 const kiln_command *kiln_cuda_lane_last(kiln_cuda_lane *lane);
-void kiln_cuda_retire(kiln_device *device, kiln_command *command);
 
 /* ---- streams.c */
 
 kiln_status kiln_cuda_open_stream(kiln_device *device, bool out_of_order, void **stream);
 kiln_status kiln_cuda_borrow_stream(kiln_device *device, void *native, void **stream);
 void *kiln_cuda_native_stream(void *stream);
+bool kiln_cuda_is_idle(kiln_device *device, void *stream);
 void kiln_cuda_close_stream(kiln_device *device, void *stream);
 kiln_status kiln_cuda_submit(kiln_device *device, void *stream, kiln_command *command);
 

@@ -74,6 +74,13 @@ void *kiln_cuda_native_stream(void *stream)
     return set->lanes[0].stream;
 }
 
+/* A stream that has faulted has nothing left to run. */
+bool kiln_cuda_is_idle(kiln_device *device, void *stream)
+{
+    KILN_CUDA_VISIT(device);
+    return kiln_cu.StreamQuery(kiln_cuda_native_stream(stream)) != CUDA_ERROR_NOT_READY;
+}
+
 void kiln_cuda_close_stream(kiln_device *device, void *stream)
 {
     KILN_CUDA_VISIT(device);
@@ -121,10 +128,15 @@ static CUresult put_on_lane(kiln_cuda_lane *lane, kiln_command *command)
     for (size_t i = 0; i < command->after_count; i++)
         if (command->after[i]->native)
             KILN_CUDA_TRY(kiln_cu.StreamWaitEvent(lane->stream, command->after[i]->native, 0));
-    KILN_CUDA_TRY(kiln_cuda_enqueue(lane->device, lane->stream, command));
-    if (command->watched)
+    if (command->times)
+        KILN_CUDA_TRY(
+            kiln_cuda_event_record(lane->device, lane->stream, true, &command->times->native));
+    CUresult code = kiln_cuda_enqueue(lane->device, lane->stream, command);
+    if (code != CUDA_SUCCESS)
+        kiln_cuda_read_times(lane->device, command->times, NULL);
+    else if (command->watched)
         kiln_cuda_lane_watch(lane, command);
-    return CUDA_SUCCESS;
+    return code;
 }
 
 static CUresult put_on_any_lane(kiln_device *device, lane_set *set, kiln_command *command)

@@ -11,6 +11,7 @@ enum {
     /* Below this, leaving the ring and coming back takes longer than the copy. */
     LARGEST_KERNEL_COPY = 1 << 20,
     LOSS_POLL_MS = 20,
+    MAX_PEERS = 256,
 };
 
 bool kiln_hsa_can_stream(const kiln_command *command)
@@ -23,8 +24,8 @@ bool kiln_hsa_can_stream(const kiln_command *command)
 
 typedef struct {
     kiln_context *context;
-    kiln_hsa_card *card;
-    kiln_hsa_signal *done; /* NULL if no copy is under way */
+    kiln_hsa_card *card, *source; /* the same, unless the copy is between two */
+    kiln_hsa_signal *done;        /* NULL if no copy is under way */
     size_t bytes;
 } copier;
 
@@ -34,21 +35,13 @@ static bool is_on_card(const copier *self, const void *address)
     return kiln_allocation_find(self->context, address, &found) && found.kind == KILN_MEMORY_DEVICE;
 }
 
-static kiln_status start_copy(void *data, void *to, const void *from, size_t bytes)
+static kiln_status start_engine(copier *self, void *to, hsa_agent_t target, const void *from,
+                                hsa_agent_t source, size_t bytes)
 {
-    copier *self = data;
-    const kiln_hsa_agent *agent = &self->card->agent;
-    bool to_card = is_on_card(self, to), from_card = is_on_card(self, from);
-    KILN_TRY(kiln_hsa_check(self->card));
-    if (!to_card && !from_card) {
-        memcpy(to, from, bytes);
-        return KILN_OK;
-    }
     kiln_hsa_signal *done = NULL;
     KILN_TRY(kiln_hsa_signal_take(true, &done));
-    hsa_status_t code = kiln_hsa.hsa_amd_memory_async_copy(
-        to, to_card ? agent->gpu : agent->cpu, from, from_card ? agent->gpu : agent->cpu, bytes, 0,
-        NULL, done->handle);
+    hsa_status_t code =
+        kiln_hsa.hsa_amd_memory_async_copy(to, target, from, source, bytes, 0, NULL, done->handle);
     if (code != HSA_STATUS_SUCCESS) {
         kiln_hsa_signal_release(done);
         return kiln_hsa_fail(code == HSA_STATUS_ERROR_OUT_OF_RESOURCES ? KILN_ERROR_OUT_OF_MEMORY
@@ -61,6 +54,20 @@ static kiln_status start_copy(void *data, void *to, const void *from, size_t byt
     return KILN_OK;
 }
 
+static kiln_status start_copy(void *data, void *to, const void *from, size_t bytes)
+{
+    copier *self = data;
+    const kiln_hsa_agent *agent = &self->card->agent;
+    bool to_card = is_on_card(self, to), from_card = is_on_card(self, from);
+    KILN_TRY(kiln_hsa_check(self->card));
+    if (!to_card && !from_card) {
+        memcpy(to, from, bytes);
+        return KILN_OK;
+    }
+    return start_engine(self, to, to_card ? agent->gpu : agent->cpu, from,
+                        from_card ? agent->gpu : agent->cpu, bytes);
+}
+
 /* A lost card's copies never end, and nothing would wake their waiters. */
 static kiln_status wait_for_copy(void *data)
 {
@@ -68,7 +75,7 @@ static kiln_status wait_for_copy(void *data)
     if (!self->done)
         return KILN_OK;
     hsa_signal_value_t value = 1;
-    while (value > 0 && !atomic_load(&self->card->lost))
+    while (value > 0 && !atomic_load(&self->card->lost) && !atomic_load(&self->source->lost))
         value = kiln_hsa.hsa_signal_wait_scacquire(self->done->handle, HSA_SIGNAL_CONDITION_LT, 1,
                                                    LOSS_POLL_MS * self->card->agent.ticks_per_ms,
                                                    HSA_WAIT_STATE_BLOCKED);
@@ -81,16 +88,70 @@ static kiln_status wait_for_copy(void *data)
     if (value < 0)
         return kiln_fail(KILN_ERROR_DEVICE_LOST, "a copy of %zu bytes failed on %s", self->bytes,
                          self->card->label);
+    if (value > 0)
+        KILN_TRY(kiln_hsa_check(self->source));
     return value == 0 ? KILN_OK : kiln_hsa_check(self->card);
 }
 
 kiln_status kiln_hsa_transfer(kiln_device *device, const kiln_command *command)
 {
-    copier self = {.context = kiln_device_context(device), .card = kiln_hsa_state(device)->card};
+    kiln_hsa_card *card = kiln_hsa_state(device)->card;
+    copier self = {.context = kiln_device_context(device), .card = card, .source = card};
     if (command->kind == KILN_COMMAND_FILL || command->copy.to_ordinary ||
         command->copy.from_ordinary)
         return kiln_gpu_transfer(device, &(kiln_gpu_copier){start_copy, wait_for_copy, &self},
                                  command);
     KILN_TRY(start_copy(&self, command->copy.to, command->copy.from, command->copy.bytes));
+    return wait_for_copy(&self);
+}
+
+/* ---- Between two cards */
+
+static bool may_reach(const kiln_hsa_card *card, const kiln_hsa_card *owner)
+{
+    hsa_amd_memory_pool_access_t access = HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
+    kiln_hsa.hsa_amd_agent_memory_pool_get_info(card->agent.gpu, owner->agent.device_pool,
+                                                HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, &access);
+    return access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
+}
+
+bool kiln_hsa_are_peers(kiln_device *device, kiln_device *source)
+{
+    const kiln_hsa_card *own = kiln_hsa_state(device)->card, *other = kiln_hsa_state(source)->card;
+    return may_reach(own, other) && may_reach(other, own);
+}
+
+/* Opens the whole block to every card that can reach it. Each call replaces the list, so a shorter
+ * one could shut out a copy that is under way. */
+static kiln_status share(kiln_device *device, const void *address)
+{
+    const kiln_hsa_card *owner = kiln_hsa_state(device)->card;
+    kiln_hsa_card *card = NULL;
+    KILN_TRY(kiln_hsa_cards(kiln_device_context(device), &card));
+    hsa_agent_t peers[MAX_PEERS];
+    uint32_t count = 0;
+    for (; card && count < MAX_PEERS; card = card->next)
+        if (may_reach(card, owner))
+            peers[count++] = card->agent.gpu;
+    hsa_amd_pointer_info_t block = {.size = sizeof block};
+    hsa_status_t code = kiln_hsa.hsa_amd_pointer_info(address, &block, NULL, NULL, NULL);
+    if (code == HSA_STATUS_SUCCESS)
+        code = kiln_hsa.hsa_amd_agents_allow_access(count, peers, NULL, block.agentBaseAddress);
+    if (code != HSA_STATUS_SUCCESS)
+        return kiln_hsa_fail(KILN_ERROR_OUT_OF_MEMORY, code,
+                             "cannot let other cards reach the memory of %s", owner->label);
+    return KILN_OK;
+}
+
+kiln_status kiln_hsa_copy_from_peer(kiln_device *device, kiln_device *source,
+                                    const kiln_command *command)
+{
+    copier self = {.card = kiln_hsa_state(device)->card, .source = kiln_hsa_state(source)->card};
+    KILN_TRY(kiln_hsa_check(self.card));
+    KILN_TRY(kiln_hsa_check(self.source));
+    KILN_TRY(share(device, command->copy.to));
+    KILN_TRY(share(source, command->copy.from));
+    KILN_TRY(start_engine(&self, command->copy.to, self.card->agent.gpu, command->copy.from,
+                          self.source->agent.gpu, command->copy.bytes));
     return wait_for_copy(&self);
 }

@@ -70,4 +70,6 @@ const kiln_driver kiln_hsa_driver = {
     .submit = kiln_hsa_submit,
     .can_stream = kiln_hsa_can_stream,
     .transfer = kiln_hsa_transfer,
+    .are_peers = kiln_hsa_are_peers,
+    .copy_from_peer = kiln_hsa_copy_from_peer,
 };

@@ -27,6 +27,9 @@
     X(hsa_amd_memory_pool_allocate)              \
     X(hsa_amd_memory_pool_free)                  \
     X(hsa_amd_memory_pool_get_info)              \
+    X(hsa_amd_pointer_info)                      \
+    X(hsa_amd_profiling_get_dispatch_time)       \
+    X(hsa_amd_profiling_set_profiler_enabled)    \
     X(hsa_amd_register_system_event_handler)     \
     X(hsa_amd_signal_create)                     \
     X(hsa_amd_signal_wait_any)                   \
@@ -163,6 +166,9 @@ hsa_status_t kiln_hsa_allocate_host(const kiln_hsa_agent *agent, hsa_amd_memory_
 
 bool kiln_hsa_can_stream(const kiln_command *command);
 kiln_status kiln_hsa_transfer(kiln_device *device, const kiln_command *command);
+bool kiln_hsa_are_peers(kiln_device *device, kiln_device *source);
+kiln_status kiln_hsa_copy_from_peer(kiln_device *device, kiln_device *source,
+                                    const kiln_command *command);
 
 /* ---- programs.c */
 

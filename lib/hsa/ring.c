@@ -1,6 +1,8 @@
 /* Writes AQL packets. A step is a barrier packet, a dispatch, or the one and then the other. */
 #include "lib/hsa/ring.h"
 
+#include "lib/thread.h"
+
 #include <hsa/amd_hsa_queue.h>
 #include <string.h>
 
@@ -44,6 +46,7 @@ kiln_status kiln_hsa_ring_open(kiln_hsa_ring *ring, kiln_hsa_card *card)
     }
     ring->queue = queue;
     ring->kernargs = kernargs;
+    ring->timed = false;
     ring->copies_seen = UINT64_MAX;
     return KILN_OK;
 }
@@ -184,6 +187,11 @@ kiln_status kiln_hsa_ring_write(kiln_hsa_ring *ring, kiln_hsa_step step,
 {
     bool interrupts = step.reported || (ring->written + 1) % INTERRUPT_INTERVAL == 0;
     KILN_TRY(kiln_hsa_signal_take(interrupts, &step.done));
+    if (step.times && !ring->timed)
+        ring->timed =
+            kiln_hsa.hsa_amd_profiling_set_profiler_enabled(ring->queue, 1) == HSA_STATUS_SUCCESS;
+    if (!ring->timed)
+        step.times = NULL;
     bool waits = false, launches = command->kind == KILN_COMMAND_LAUNCH;
     for (size_t i = 0; i < KILN_HSA_RINGS; i++)
         if (step.awaited[i]) {
@@ -200,6 +208,25 @@ kiln_status kiln_hsa_ring_write(kiln_hsa_ring *ring, kiln_hsa_step step,
 
 /* ---- Progress */
 
+/* The runtime gives times on its system clock, which is read beside the host's to convert them. */
+static void read_times(const kiln_hsa_agent *agent, const kiln_hsa_step *step)
+{
+    hsa_amd_profiling_dispatch_time_t ticks = {0};
+    uint64_t now_ticks = 0;
+    if (kiln_hsa.hsa_amd_profiling_get_dispatch_time(agent->gpu, step->done->handle, &ticks) !=
+            HSA_STATUS_SUCCESS ||
+        kiln_hsa.hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP, &now_ticks) != HSA_STATUS_SUCCESS ||
+        ticks.start == 0 || ticks.end < ticks.start)
+        return;
+    uint64_t now = kiln_now_ns();
+    double tick_ns = 1e6 / (double)agent->ticks_per_ms;
+    step->times->ended_ns =
+        now - (uint64_t)((double)(now_ticks - kiln_min(ticks.end, now_ticks)) * tick_ns);
+    if (!step->times->started_ns)
+        step->times->started_ns =
+            step->times->ended_ns - (uint64_t)((double)(ticks.end - ticks.start) * tick_ns);
+}
+
 uint64_t kiln_hsa_ring_retire(kiln_hsa_ring *ring)
 {
     uint64_t ended = 0;
@@ -207,6 +234,8 @@ uint64_t kiln_hsa_ring_retire(kiln_hsa_ring *ring)
         const kiln_hsa_step *step = &ring->steps[ring->retired % KILN_HSA_STEPS];
         if (kiln_hsa.hsa_signal_load_scacquire(step->done->handle) != 0)
             break;
+        if (step->times)
+            read_times(&ring->card->agent, step);
         ended = kiln_max(ended, step->ends_job);
         retire_oldest(ring);
     }

@@ -14,6 +14,7 @@ typedef struct {
     kiln_hsa_signal *awaited[KILN_HSA_RINGS]; /* of other rings' steps; any may be NULL */
     uint64_t ends_job;                        /* that job's serial, or 0 */
     bool reported;                            /* the host needs to know of it, and see its writes */
+    kiln_times *times;                        /* to extend over it, or NULL */
     kiln_hsa_signal *done;                    /* set when it is written */
 } kiln_hsa_step;
 
@@ -21,6 +22,7 @@ typedef struct {
     kiln_hsa_card *card;
     hsa_queue_t *queue; /* NULL while it is closed */
     char *kernargs;
+    bool timed;                 /* the runtime stamps its packets' signals */
     _Atomic hsa_status_t error; /* from the runtime, which has then stopped the queue */
 
     kiln_hsa_step steps[KILN_HSA_STEPS];

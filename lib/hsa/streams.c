@@ -50,7 +50,7 @@ static bool write_step(kiln_hsa_engine *engine, kiln_hsa_lane *lane)
     kiln_hsa_job *job = lane->backlog;
     const kiln_command *command = job->command;
     bool launches = command->kind == KILN_COMMAND_LAUNCH;
-    kiln_hsa_step step = {0};
+    kiln_hsa_step step = {.times = command->times};
     if (!lane->begun && !find_awaited(engine, job, &step))
         return false;
     if (!lane->begun && launches)

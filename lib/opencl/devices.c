@@ -56,6 +56,8 @@ static bool bind_usm(kiln_opencl_device *device)
     device->name = kiln_cl.clGetExtensionFunctionAddressForPlatform(device->platform, #name); \
     complete &= device->name != NULL;
     KILN_OPENCL_USM_SYMBOLS(BIND)
+    device->migrate = kiln_cl.clGetExtensionFunctionAddressForPlatform(device->platform,
+                                                                       "clEnqueueMigrateMemINTEL");
     return complete;
 }
 

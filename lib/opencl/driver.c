@@ -1,15 +1,18 @@
 /* The OpenCL driver's streams and commands. A stream is a command queue, and a watched command
  * keeps its event, whose callback reports it. */
 #include "lib/opencl/opencl.h"
+#include "lib/thread.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-static kiln_status open_stream(kiln_device *device, bool out_of_order, void **stream)
+static kiln_status open_queue(kiln_device *device, bool out_of_order,
+                              cl_command_queue_properties properties, void **stream)
 {
     const kiln_opencl_device *state = kiln_opencl_state(device);
     /* Commands wait only for ones already submitted, so running them in order is safe too. */
-    cl_command_queue_properties properties =
-        out_of_order && state->has_out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0;
+    if (out_of_order && state->has_out_of_order)
+        properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     cl_int code;
     cl_command_queue queue =
         kiln_cl.clCreateCommandQueue(state->context, state->id, properties, &code);
@@ -17,6 +20,16 @@ static kiln_status open_stream(kiln_device *device, bool out_of_order, void **st
         return kiln_opencl_fail(code, "cannot create a queue on %s", kiln_device_name(device));
     *stream = queue;
     return KILN_OK;
+}
+
+static kiln_status open_stream(kiln_device *device, bool out_of_order, void **stream)
+{
+    return open_queue(device, out_of_order, 0, stream);
+}
+
+static kiln_status open_timed_stream(kiln_device *device, bool out_of_order, void **stream)
+{
+    return open_queue(device, out_of_order, CL_QUEUE_PROFILING_ENABLE, stream);
 }
 
 static void close_stream(kiln_device *device, void *stream)
@@ -46,10 +59,11 @@ static kiln_status enqueue(const kiln_opencl_order *order, const kiln_command *c
         return kiln_opencl_fill(order, command);
     case KILN_COMMAND_LAUNCH:
         return kiln_opencl_launch(order, command);
-    case KILN_COMMAND_MARKER:
-        break;
+    case KILN_COMMAND_PREFETCH:
+        return kiln_opencl_prefetch(order, command) ? KILN_OK : mark(order);
+    default:
+        return mark(order);
     }
-    return mark(order);
 }
 
 static kiln_status enqueue_after(kiln_opencl_order order, const kiln_command *command)
@@ -69,10 +83,30 @@ static kiln_status enqueue_after(kiln_opencl_order order, const kiln_command *co
     return status;
 }
 
+static bool read_time(cl_event event, cl_profiling_info moment, cl_ulong *ns)
+{
+    return kiln_cl.clGetEventProfilingInfo(event, moment, sizeof *ns, ns, NULL) == CL_SUCCESS;
+}
+
+/* The device's clock has its own origin. The command's scratch holds when the host enqueued it. */
+static void read_times(cl_event event, kiln_command *command)
+{
+    cl_ulong queued, started, ended;
+    if (!read_time(event, CL_PROFILING_COMMAND_QUEUED, &queued) ||
+        !read_time(event, CL_PROFILING_COMMAND_START, &started) ||
+        !read_time(event, CL_PROFILING_COMMAND_END, &ended))
+        return;
+    uint64_t enqueued_ns;
+    memcpy(&enqueued_ns, command->scratch, sizeof enqueued_ns);
+    command->times->started_ns = enqueued_ns + (started - queued);
+    command->times->ended_ns = enqueued_ns + (ended - queued);
+}
+
 static void CL_CALLBACK report(cl_event event, cl_int code, void *data)
 {
-    (void)event;
     kiln_command *command = data;
+    if (command->times)
+        read_times(event, command);
     kiln_status status = KILN_OK;
     if (code < 0 && command->kind == KILN_COMMAND_LAUNCH)
         status = kiln_opencl_fail(code, "kernel '%s' failed on the OpenCL device",
@@ -87,6 +121,8 @@ static kiln_status submit(kiln_device *device, void *stream, kiln_command *comma
     cl_event event = NULL;
     kiln_opencl_order order = {
         .device = device, .queue = stream, .event = command->watched ? &event : NULL};
+    if (command->times)
+        memcpy(command->scratch, &(uint64_t){kiln_now_ns()}, sizeof(uint64_t));
     KILN_TRY(enqueue_after(order, command));
     command->native = event;
     cl_int code = kiln_cl.clFlush(stream);
@@ -114,10 +150,12 @@ static void retire(kiln_device *device, kiln_command *command)
 const kiln_driver kiln_opencl_driver = {
     .name = "opencl",
     .waits_natively = true,
+    .prefetches = true,
     .discover = kiln_opencl_discover,
     .open = kiln_opencl_open,
     .close = kiln_opencl_close,
     .open_stream = open_stream,
+    .open_timed_stream = open_timed_stream,
     .close_stream = close_stream,
     .allocate = kiln_opencl_allocate,
     .deallocate = kiln_opencl_deallocate,

@@ -176,3 +176,14 @@ kiln_status kiln_opencl_fill(const kiln_opencl_order *order, const kiln_command 
                                 kiln_device_name(order->device));
     return KILN_OK;
 }
+
+/* With SVM, shared memory is fine-grained, and stays where both sides reach it. */
+bool kiln_opencl_prefetch(const kiln_opencl_order *order, const kiln_command *command)
+{
+    const kiln_opencl_device *device = kiln_opencl_state(order->device);
+    const void *memory = command->prefetch.memory;
+    cl_mem_migration_flags flags = command->prefetch.to_host ? CL_MIGRATE_MEM_OBJECT_HOST : 0;
+    return device->has_usm && device->migrate &&
+           device->migrate(order->queue, memory, command->prefetch.bytes, flags, order->wait_count,
+                           order->waits, order->event) == CL_SUCCESS;
+}

@@ -26,6 +26,7 @@
     X(clFlush)                                  \
     X(clGetDeviceIDs)                           \
     X(clGetDeviceInfo)                          \
+    X(clGetEventProfilingInfo)                  \
     X(clGetExtensionFunctionAddressForPlatform) \
     X(clGetKernelInfo)                          \
     X(clGetKernelWorkGroupInfo)                 \
@@ -91,6 +92,7 @@ typedef struct {
     bool has_usm; /* or else SVM */
     bool has_host_memory, has_shared_memory;
     KILN_OPENCL_USM_SYMBOLS(KILN_OPENCL_FIELD)
+    clEnqueueMigrateMemINTEL_fn migrate; /* NULL where USM has none */
     kiln_opencl_allocations svm;
 } kiln_opencl_device;
 
@@ -119,6 +121,8 @@ void kiln_opencl_deallocate(const kiln_allocation *allocation);
 kiln_status kiln_opencl_copy(const kiln_opencl_order *order, void *to, const void *from,
                              size_t bytes);
 kiln_status kiln_opencl_fill(const kiln_opencl_order *order, const kiln_command *command);
+/* False if the runtime will not, and has started nothing. */
+bool kiln_opencl_prefetch(const kiln_opencl_order *order, const kiln_command *command);
 cl_int kiln_opencl_set_pointer(const kiln_opencl_device *device, cl_kernel kernel, cl_uint index,
                                const void *pointer);
 /* Lets the kernel's next launch follow pointers that it finds in memory. */

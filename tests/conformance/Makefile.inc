@@ -11,6 +11,7 @@ EXTRA_tests_conformance_conformance_test_DEPENDENCIES = \
 	$(CONFORMANCE_KERNEL_OBJECTS) $(CONFORMANCE_IR) $(private_PROGRAMS) $(private_DATA)
 tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/buffers.c \
+	tests/conformance/events.c \
 	tests/conformance/fixture.c tests/conformance/fixture.h \
 	tests/conformance/graphs.c \
 	tests/conformance/launches.c \

@@ -1,0 +1,17 @@
+/* What the rest of the runtime does while a queue is recording a graph. */
+#ifndef KILN_LIB_GRAPH_RECORD_H
+#define KILN_LIB_GRAPH_RECORD_H
+
+#include "lib/recipe.h"
+
+/* Checks the command, and makes an event that stands in for it. */
+kiln_status kiln_record_build(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,
+                              kiln_event **event);
+/* kiln_schedule_submit and the last release, for such an event. */
+kiln_status kiln_record_submit(kiln_event *event, kiln_event **handle);
+void kiln_record_drop(kiln_event *event);
+
+/* Gives an event that finishes when the graph being recorded is gone, and its replays are over. */
+kiln_status kiln_record_lifetime(kiln_queue *queue, kiln_event **event);
+
+#endif

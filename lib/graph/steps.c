@@ -1,0 +1,125 @@
+/* Turns runs of a graph's nodes into steps for the CPU. graph.h says why. */
+#include "lib/graph/graph.h"
+#include "lib/module.h"
+#include "lib/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Whether handing its command to the CPU is all that the schedule would do with it. */
+static bool is_plain(const kiln_recipe *recipe, const kiln_event *built)
+{
+    kiln_device *cpu = atomic_load(&built->queue->context->cpu);
+    for (size_t i = 0; i < recipe->count; i++)
+        if (recipe->args[i].flags != 0)
+            return false;
+    return built->queue->device == cpu && built->device == cpu && !built->call &&
+           !kiln_command_reports(&built->command);
+}
+
+static size_t arg_bytes(const kiln_node *node)
+{
+    return node->recipe.kernel ? node->recipe.kernel->info->arg_bytes : 0;
+}
+
+kiln_status kiln_node_keep_command(kiln_node *node, const kiln_event *built)
+{
+    if (!is_plain(&node->recipe, built))
+        return KILN_OK;
+    kiln_command *command = malloc(sizeof *command + arg_bytes(node));
+    if (!command)
+        return kiln_no_memory("a recorded command");
+    *command = built->command;
+    command->times = NULL;
+    if (command->kind == KILN_COMMAND_LAUNCH)
+        command->launch.args = memcpy(command + 1, command->launch.args, arg_bytes(node));
+    if (command->kind == KILN_COMMAND_FILL)
+        command->fill.pattern = node->recipe.args[1].value;
+    node->ready = command;
+    return KILN_OK;
+}
+
+/* A kernel's values can be patched. Any other change needs the command to be checked again. */
+static bool can_be_step(const kiln_graph *graph, const kiln_node *node)
+{
+    for (size_t i = 0; i < node->recipe.count; i++)
+        if (node->bindings[i].bound &&
+            (!node->recipe.kernel || graph->parameters[node->bindings[i].parameter].local))
+            return false;
+    return node->ready != NULL;
+}
+
+static void add_step(kiln_graph *graph, size_t index)
+{
+    const kiln_node *node = graph->nodes[index];
+    size_t at = graph->step_arg_bytes;
+    kiln_cpu_step_init(&graph->steps[index], graph->device, node->ready, at);
+    if (!node->recipe.kernel)
+        return;
+    memcpy(graph->step_args + at, node->ready->launch.args, arg_bytes(node));
+    graph->step_arg_bytes += kiln_round_up(arg_bytes(node), KILN_BLOCK_ALIGN);
+    for (size_t i = 0; i < node->recipe.count; i++)
+        if (node->bindings[i].bound)
+            graph->patches[graph->patch_count++] =
+                (kiln_patch){at + node->recipe.kernel->info->params[i].offset, node->bindings[i]};
+}
+
+kiln_status kiln_graph_make_steps(kiln_graph *graph)
+{
+    size_t bytes = 0, arguments = 0, steps = 0;
+    for (size_t i = graph->count, run = 0; i-- > 0;) {
+        kiln_node *node = graph->nodes[i];
+        node->steps = run = can_be_step(graph, node) ? run + 1 : 0;
+        if (run == 0)
+            continue;
+        steps++;
+        bytes += kiln_round_up(arg_bytes(node), KILN_BLOCK_ALIGN);
+        arguments += node->recipe.count;
+    }
+    if (steps == 0)
+        return KILN_OK;
+    graph->steps = calloc(graph->count, sizeof *graph->steps);
+    graph->step_args = aligned_alloc(KILN_BLOCK_ALIGN, bytes + KILN_BLOCK_ALIGN);
+    graph->patches = calloc(arguments + 1, sizeof *graph->patches);
+    if (!graph->steps || !graph->step_args || !graph->patches)
+        return kiln_no_memory("a graph");
+    for (size_t i = 0; i < graph->count; i++) {
+        kiln_node *node = graph->nodes[i];
+        node->first_patch = graph->patch_count;
+        if (node->steps > 0)
+            add_step(graph, i);
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_graph_build_steps(kiln_queue *queue, kiln_graph *graph, size_t first,
+                                   const kiln_arg *args, kiln_events after, kiln_event **event)
+{
+    size_t count = graph->nodes[first]->steps, end = first + count;
+    const kiln_patch *patch = graph->patches + graph->nodes[first]->first_patch;
+    const kiln_patch *last =
+        graph->patches + (end < graph->count ? graph->nodes[end]->first_patch : graph->patch_count);
+    size_t from = graph->steps[first].args_at;
+    size_t bytes = graph->steps[end - 1].args_at + arg_bytes(graph->nodes[end - 1]) - from;
+    bool patched = args && patch < last;
+
+    KILN_TRY(kiln_event_create(queue, after, patched ? bytes : 0, "kiln_graph_replay", event));
+    char *values = graph->step_args + from;
+    if (patched)
+        values = memcpy((*event)->payload, values, bytes);
+    for (; patched && patch < last; patch++) {
+        uintptr_t moved;
+        kiln_arg arg = kiln_binding_apply(graph, patch->binding, args, &moved);
+        memcpy(values + (patch->at - from), arg.value, arg.bytes);
+    }
+    (*event)->device = graph->device;
+    (*event)->graph = graph;
+    kiln_graph_retain(graph);
+    (*event)->command.kind = KILN_COMMAND_STEPS;
+    (*event)->command.steps = (kiln_steps){.device = graph->device,
+                                           .list = &graph->steps[first],
+                                           .count = count,
+                                           .args = values,
+                                           .wants_overlap = &graph->wants_overlap};
+    return KILN_OK;
+}
