@@ -8,6 +8,7 @@ common_libcommon_la_SOURCES = \
 	common/format.c common/format.h \
 	common/image.h \
 	common/gpu_abi.h \
+	common/constants.h \
 	common/job.c common/job.h \
 	common/kernel_info.h \
 	common/paths.c common/paths.h \

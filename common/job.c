@@ -4,8 +4,10 @@
 
 static void clear_kernel(kiln_kernel_info *kernel)
 {
-    for (uint32_t i = 0; kernel->params && i < kernel->param_count; i++)
+    for (uint32_t i = 0; kernel->params && i < kernel->param_count; i++) {
         free(kernel->params[i].name);
+        free(kernel->params[i].gaps.data);
+    }
     free(kernel->params);
     free(kernel->name);
     free(kernel->texts.data);

@@ -73,6 +73,7 @@ typedef struct {
     const char *arch;   /* canonical */
     kiln_variant variant;
     const char *dump_dir; /* or NULL */
+    kiln_bytes constants; /* arguments of that one kernel, as constants.h lists them */
 } kiln_compile_job;
 
 typedef enum { KILN_FROM_WORKER, KILN_FROM_DISK, KILN_FROM_BUNDLE } kiln_origin;

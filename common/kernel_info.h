@@ -4,6 +4,7 @@
 
 #include "common/bytes.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum {
@@ -21,6 +22,9 @@ typedef struct {
     char *name; /* "" if unknown */
     kiln_param_kind kind;
     uint32_t offset, bytes;
+    bool constant; /* the source asks for its value to be compiled in */
+    /* For a struct with padding or pointers, which never are: 1 for each byte of those, or 0. */
+    kiln_bytes gaps;
 } kiln_param;
 
 enum {

@@ -51,6 +51,7 @@ static void wire_compile_job(kiln_wire *wire, kiln_compile_job *job)
     kiln_wire_optional_string(wire, (char **)&job->kernel);
     kiln_wire_string(wire, (char **)&job->arch);
     KILN_WIRE_PLAIN(wire, job->variant);
+    kiln_wire_bytes(wire, &job->constants);
     kiln_wire_optional_string(wire, (char **)&job->dump_dir);
 }
 
@@ -69,6 +70,8 @@ static void wire_param(kiln_wire *wire, kiln_param *param)
     KILN_WIRE_PLAIN(wire, param->kind);
     KILN_WIRE_PLAIN(wire, param->offset);
     KILN_WIRE_PLAIN(wire, param->bytes);
+    KILN_WIRE_PLAIN(wire, param->constant);
+    kiln_wire_bytes(wire, &param->gaps);
 }
 
 static void wire_kernel(kiln_wire *wire, kiln_kernel_info *kernel)
@@ -146,6 +149,7 @@ void kiln_job_clear(kiln_job *job)
 
     free((void *)job->compile.name);
     free(job->compile.bitcode.data);
+    free(job->compile.constants.data);
     free((void *)job->compile.kernel);
     free((void *)job->compile.arch);
     free((void *)job->compile.dump_dir);

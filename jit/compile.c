@@ -62,6 +62,7 @@ static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
     kiln_pass_expand_powers(unit);
     kiln_pass_settle_contraction(unit, target->fuses(unit));
     kiln_pass_settle_local_reductions(unit);
+    KILN_TRY(kiln_pass_fold_constants(unit));
     kiln_pass_specialise_queries(unit);
     KILN_TRY(kiln_unit_run(unit, "function(early-cse,simplifycfg),globaldce"));
     if (unit->seen_as->family != unit->arch.processor->family &&
@@ -80,6 +81,7 @@ kiln_status kiln_jit_compile(const kiln_compile_job *job, kiln_binary *binary)
         return kiln_fail(KILN_ERROR_INVALID_ARGUMENT, "%s", error.text);
     const kiln_target *target = targets[unit.arch.processor->family];
     unit.variant = job->variant;
+    unit.constants = job->constants;
     size_t rehearsed = job->variant.flags >> KILN_VARIANT_REHEARSED_SHIFT;
     unit.seen_as = rehearsed && rehearsed < kiln_processor_count ? &kiln_processors[rehearsed]
                                                                  : unit.arch.processor;

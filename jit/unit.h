@@ -26,6 +26,7 @@ typedef struct {
     kiln_arch arch;
     const kiln_processor *seen_as; /* by the kernels: arch's, or the one that the CPU rehearses */
     kiln_variant variant;
+    kiln_bytes constants;
     struct kiln_remarks *remarks; /* NULL unless an explanation is wanted */
     LLVMTargetMachineRef machine;
 } kiln_unit;

@@ -13,6 +13,17 @@ extern "C" {
 /* One per work-group, uninitialised; allowed in helpers too. */
 #define KILN_LOCAL static __attribute__((annotate("kiln.local")))
 
+/* These two go before a kernel's parameter. KILN_LOCAL_PARAM makes a pointer stand for local
+ * memory, which the launch sizes with kiln_local. KILN_CONSTANT has the kernel compiled for the
+ * value that it is given; one that keeps changing becomes an ordinary argument again. */
+#ifdef __clang__
+#define KILN_LOCAL_PARAM __attribute__((annotate("kiln.local")))
+#define KILN_CONSTANT __attribute__((annotate("kiln.constant")))
+#else
+#define KILN_LOCAL_PARAM
+#define KILN_CONSTANT
+#endif
+
 /* Beyond the range's dims, ids are 0 and sizes are 1. */
 size_t kiln_global_id(unsigned dim);
 size_t kiln_global_size(unsigned dim);

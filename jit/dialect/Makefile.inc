@@ -9,6 +9,7 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/kernels.c \
 	jit/dialect/libm.c jit/dialect/libm.h \
 	jit/dialect/link.c \
+	jit/dialect/marks.c \
 	jit/dialect/normalise.c \
 	jit/dialect/parameters.c \
 	jit/dialect/read.c \

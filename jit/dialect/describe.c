@@ -1,4 +1,5 @@
 /* Tells the runtime about each kernel: its parameters, and what it and its callees use. */
+#include "common/constants.h"
 #include "jit/dialect/dialect.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
@@ -92,6 +93,33 @@ static uint64_t local_bytes(GHashTable *summaries, GHashTable *seen, LLVMValueRe
     return bytes;
 }
 
+/* Clears the bytes that a value of this type has numbers in. */
+static void clear_numbers(LLVMTargetDataRef layout, LLVMTypeRef type, char *gaps)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMStructTypeKind) {
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            clear_numbers(layout, LLVMStructGetTypeAtIndex(type, i),
+                          gaps + LLVMOffsetOfElement(layout, type, i));
+    } else if (kind == LLVMArrayTypeKind) {
+        uint64_t step = LLVMABISizeOfType(layout, LLVMGetElementType(type));
+        for (uint64_t i = 0; step > 0 && i < LLVMGetArrayLength2(type); i++)
+            clear_numbers(layout, LLVMGetElementType(type), gaps + (i * step));
+    } else if (LLVMGetTypeKind(kiln_ir_element(type)) != LLVMPointerTypeKind) {
+        memset(gaps, 0, LLVMStoreSizeOfType(layout, type));
+    }
+}
+
+static kiln_bytes gaps_in(LLVMValueRef kernel, unsigned index, uint32_t bytes)
+{
+    LLVMTypeRef type = kiln_kernel_byval_type(kernel, index);
+    if (!type || bytes == 0 || bytes > KILN_MAX_CONSTANT_BYTES)
+        return (kiln_bytes){0};
+    g_autofree char *gaps = memset(g_malloc(bytes), 1, bytes);
+    clear_numbers(LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel)), type, gaps);
+    return memchr(gaps, 1, bytes) ? (kiln_bytes){g_steal_pointer(&gaps), bytes} : (kiln_bytes){0};
+}
+
 static kiln_kernel_info describe(GHashTable *summaries, LLVMValueRef kernel)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -107,6 +135,8 @@ static kiln_kernel_info describe(GHashTable *summaries, LLVMValueRef kernel)
     kiln_kernel_required_local(kernel, info.required_local);
     for (unsigned i = 0; i < info.param_count; i++) {
         info.params[i].name = g_strdup(kiln_ir_name(LLVMGetParam(kernel, i)));
+        info.params[i].constant = kiln_kernel_is_marked(kernel, i, KILN_CONSTANT_ATTRIBUTE);
+        info.params[i].gaps = gaps_in(kernel, i, info.params[i].bytes);
         info.uses |= uses_of_type(LLVMGetParam(kernel, i));
         if (info.params[i].kind == KILN_PARAM_LOCAL)
             info.uses |= KILN_USES_GROUP | KILN_USES_LOCAL;

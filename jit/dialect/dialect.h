@@ -36,6 +36,7 @@ kiln_status kiln_dialect_lower_opencl(kiln_unit *unit);
 void kiln_dialect_gather_reports(kiln_unit *unit);
 kiln_status kiln_dialect_lower_builtins(kiln_unit *unit);
 kiln_status kiln_dialect_lower_libm(kiln_unit *unit);
+kiln_status kiln_dialect_mark_parameters(kiln_unit *unit);
 void kiln_dialect_strip_host(kiln_unit *unit);
 kiln_status kiln_dialect_declare_reductions(kiln_unit *unit);
 /* from_c: a launch passes the source's parameters, which the C ABI may have split. */

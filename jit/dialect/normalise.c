@@ -13,6 +13,7 @@ kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool f
     kiln_dialect_gather_reports(unit);
     KILN_TRY(kiln_dialect_lower_builtins(unit));
     KILN_TRY(kiln_dialect_lower_libm(unit));
+    KILN_TRY(kiln_dialect_mark_parameters(unit));
     kiln_dialect_strip_host(unit);
     KILN_TRY(kiln_dialect_declare_reductions(unit));
     kiln_dialect_shape_kernels(unit, from_c);

@@ -2,11 +2,12 @@
  * argument of a launch, of a type that every target can pass.
  *
  *   before:  define void @k(i1 %on, i64 %s.coerce0, i32 %s.coerce1)
- *   after:   define void @k(i8 %on, ptr byval([12 x i8]) align 4 %s)
+ *   after:   define void @k(i8 %on, ptr byval(%struct.S) align 4 %s)
  */
 #include "jit/dialect/dialect.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
+#include "jit/ir/kernel.h"
 #include "jit/ir/shim.h"
 
 #include <llvm-c/Target.h>
@@ -62,6 +63,9 @@ static parameter plan_parameter(kiln_unit *unit, LLVMValueRef kernel, unsigned i
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(unit->module);
     LLVMValueRef param = LLVMGetParam(kernel, index);
     LLVMTypeRef type = LLVMTypeOf(param), byte = LLVMInt8TypeInContext(unit->context);
+    if (kiln_kernel_is_marked(kernel, index, KILN_LOCAL_ATTRIBUTE))
+        return (parameter){index, 1, LLVMPointerTypeInContext(unit->context, KILN_SPACE_LOCAL),
+                           NULL, 0};
     LLVMValueRef slot = from_c ? gathered_in(kernel, param) : NULL;
     if (!slot && passes_directly(type))
         return (parameter){index, 1, type, NULL, 0};
@@ -76,7 +80,8 @@ static parameter plan_parameter(kiln_unit *unit, LLVMValueRef kernel, unsigned i
         .first = index,
         .count = slot && g_str_has_suffix(kiln_ir_name(param), ".coerce0") ? 2 : 1,
         .type = LLVMPointerTypeInContext(unit->context, KILN_SPACE_GENERIC),
-        .contents = LLVMArrayType2(byte, bytes),
+        .contents =
+            LLVMGetTypeKind(whole) == LLVMStructTypeKind ? whole : LLVMArrayType2(byte, bytes),
         .align = LLVMABIAlignmentOfType(layout, whole),
     };
 }
@@ -97,9 +102,13 @@ static void unpack(kiln_unit *unit, LLVMValueRef old, LLVMValueRef kernel, unsig
     LLVMValueRef param = LLVMGetParam(kernel, index), first = LLVMGetParam(old, plan->first);
     const char *name = kiln_ir_name(first), *suffix = strstr(name, ".coerce");
     LLVMSetValueName2(param, name, suffix ? (size_t)(suffix - name) : strlen(name));
+    if (kiln_kernel_is_marked(old, plan->first, KILN_CONSTANT_ATTRIBUTE))
+        kiln_kernel_mark(kernel, index, KILN_CONSTANT_ATTRIBUTE);
     if (!plan->contents) {
         if (plan->type == LLVMTypeOf(first))
             copy_attributes(old, (int)plan->first + 1, kernel, (int)index + 1);
+        else if (LLVMGetTypeKind(plan->type) == LLVMPointerTypeKind)
+            param = LLVMBuildAddrSpaceCast(unit->builder, param, LLVMTypeOf(first), "");
         else
             param = LLVMBuildIsNotNull(unit->builder, param, "");
         LLVMReplaceAllUsesWith(first, param);

@@ -5,11 +5,24 @@
 
 #include <glib.h>
 #include <llvm-c/Target.h>
+#include <string.h>
 
 LLVMTypeRef kiln_kernel_byval_type(LLVMValueRef kernel, unsigned param)
 {
     LLVMAttributeRef byval = kiln_ir_attribute(kernel, (int)param + 1, "byval");
     return byval ? LLVMGetTypeAttributeValue(byval) : NULL;
+}
+
+void kiln_kernel_mark(LLVMValueRef kernel, unsigned param, const char *attribute)
+{
+    LLVMAddAttributeAtIndex(kernel, param + 1,
+                            LLVMCreateStringAttribute(LLVMGetValueContext(kernel), attribute,
+                                                      strlen(attribute), "", 0));
+}
+
+bool kiln_kernel_is_marked(LLVMValueRef kernel, unsigned param, const char *attribute)
+{
+    return LLVMGetStringAttributeAtIndex(kernel, param + 1, attribute, strlen(attribute)) != NULL;
 }
 
 static kiln_param_kind kind_of(LLVMTypeRef type)

@@ -14,6 +14,12 @@ uint32_t kiln_kernel_layout(LLVMValueRef kernel, kiln_param *params);
 /* The T of a byval(T) parameter, or NULL. */
 LLVMTypeRef kiln_kernel_byval_type(LLVMValueRef kernel, unsigned param);
 
+/* Attributes of parameters. Normal form has address space 3 in place of the second. */
+#define KILN_CONSTANT_ATTRIBUTE "kiln-constant"
+#define KILN_LOCAL_ATTRIBUTE "kiln-local"
+void kiln_kernel_mark(LLVMValueRef kernel, unsigned param, const char *attribute);
+bool kiln_kernel_is_marked(LLVMValueRef kernel, unsigned param, const char *attribute);
+
 /* Reads reqd_work_group_size. Gives false, and zeros, if the kernel has none. */
 bool kiln_kernel_required_local(LLVMValueRef kernel, uint32_t size[3]);
 

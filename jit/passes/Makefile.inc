@@ -1,5 +1,6 @@
 jit_libjit_a_SOURCES += \
 	jit/compile.c \
+	jit/passes/constants.c \
 	jit/passes/contract.c \
 	jit/passes/inline.c \
 	jit/passes/mirror.c \

@@ -13,6 +13,7 @@ void kiln_pass_keep_overruns(kiln_unit *unit);
 void kiln_pass_expand_powers(kiln_unit *unit);
 void kiln_pass_settle_contraction(kiln_unit *unit, bool fuse);
 void kiln_pass_settle_local_reductions(kiln_unit *unit);
+kiln_status kiln_pass_fold_constants(kiln_unit *unit);
 void kiln_pass_specialise_queries(kiln_unit *unit);
 kiln_status kiln_pass_reveal_device_memory(kiln_unit *unit);
 

@@ -210,7 +210,7 @@ static uint64_t rate(const kiln_bundle *bundle, const image *candidate, const ki
     /* The CPU's loops over work-items gain much from a known group size. */
     bool tuned = built.processor->family == KILN_FAMILY_CPU &&
                  (variant->local_size[0] || variant->vector_width);
-    if (match == KILN_BUNDLE_AS_GOOD && (!exact || tuned))
+    if (match == KILN_BUNDLE_AS_GOOD && (!exact || tuned || job->constants.size > 0))
         return 0;
     return 1 + (candidate->flags != 0) +
            (2 * (exact ? UINT32_MAX : (uint64_t)built.processor->version));

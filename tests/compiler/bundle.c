@@ -22,7 +22,8 @@ START_TEST(bundle_answers_jobs_with_no_worker)
     ck_assert_uint_eq(prepared.kernel_count, 2);
 
     g_auto(kiln_binary) binary = {0};
-    kiln_compile_job compile = {"any", prepared.bitcode, "second", _i ? "cpu" : "sm_86", {0}, NULL};
+    kiln_compile_job compile = {"any", prepared.bitcode, "second", _i ? "cpu" : "sm_86", {0}, NULL,
+                                {0}};
     ASSERT_OK(kiln_compiler_compile(f->compiler, &compile, &binary));
     ASSERT_CONTAINS(binary.code.data, _i ? "\177ELF" : ".target sm_86");
     ck_assert_uint_eq(binary.entry_count, 1);
@@ -62,8 +63,10 @@ START_TEST(bundle_serves_only_what_it_can_run)
     ck_assert(kiln_bundle_list_find(&list, &job, KILN_BUNDLE_AS_GOOD, &module));
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        job = (kiln_job){KILN_JOB_COMPILE, .compile = {"m", module.prepared.bitcode, "first",
-                                                       cases[i].arch, cases[i].variant, NULL}};
+        job = (kiln_job){
+            KILN_JOB_COMPILE,
+            .compile = {
+                "m", module.prepared.bitcode, "first", cases[i].arch, cases[i].variant, NULL, {0}}};
         kiln_result result = {0};
         bool found = kiln_bundle_list_find(&list, &job, KILN_BUNDLE_AS_GOOD, &result);
         ck_assert_msg(found == cases[i].as_good, "case %zu", i);

@@ -47,7 +47,7 @@ static int compile_first(kiln_binary *binary)
     g_auto(kiln_prepared) prepared = {0};
     kiln_prepare_job job = job_for(KILN_LANGUAGE_IR, two_kernels);
     ASSERT_OK(kiln_compiler_prepare(f->compiler, &job, &prepared));
-    kiln_compile_job compile = {"sample", prepared.bitcode, "first", "cpu", {0}, NULL};
+    kiln_compile_job compile = {"sample", prepared.bitcode, "first", "cpu", {0}, NULL, {0}};
     ASSERT_OK(kiln_compiler_compile(f->compiler, &compile, binary));
     return f->workers_started;
 }

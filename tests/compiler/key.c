@@ -19,7 +19,7 @@ static const char *const options[] = {"-DA", "B"};
 static const kiln_job source = {
     KILN_JOB_PREPARE, .prepare = {"m", KILN_LANGUAGE_C, {"abc", 3}, options, 2, "/d", NULL}};
 static const kiln_job code = {KILN_JOB_COMPILE,
-                              .compile = {"m", {"abc", 3}, "k", "cpu", {0}, NULL}};
+                              .compile = {"m", {"abc", 3}, "k", "cpu", {0}, NULL, {0}}};
 
 static kiln_hash key_on(const kiln_key_machine *machine, kiln_job job)
 {
@@ -61,6 +61,7 @@ START_TEST(every_part_of_a_compile_job_is_keyed)
     ASSERT_KEYED(code, compile.variant.local_size[2], 2);
     ASSERT_KEYED(code, compile.variant.subgroup_size, 32);
     ASSERT_KEYED(code, compile.variant.vector_width, 1);
+    ASSERT_KEYED(code, compile.constants, ((kiln_bytes){"abc", 3}));
 }
 END_TEST
 

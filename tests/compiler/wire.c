@@ -114,7 +114,7 @@ START_TEST(jobs_survive_the_wire)
 
     const kiln_variant variant = {KILN_VARIANT_ASSEMBLY, {1, 2, 3}, 32, 16};
     job = job_round_trip(
-        (kiln_job){KILN_JOB_COMPILE, .compile = {"m", {"BC", 2}, NULL, "sm_86", variant, ""}});
+        (kiln_job){KILN_JOB_COMPILE, .compile = {"m", {"BC", 2}, NULL, "sm_86", variant, "", {0}}});
     ck_assert_ptr_null(job.compile.kernel);
     ck_assert_str_eq(job.compile.arch, "sm_86");
     ck_assert_str_eq(job.compile.dump_dir, "");

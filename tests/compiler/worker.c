@@ -57,7 +57,7 @@ static void compile_workload(fixture *f, const char *name, const char *arch, int
     kiln_prepare_job job = job_for(KILN_LANGUAGE_OPENCL_C, test_read_file(path, NULL));
     g_auto(kiln_prepared) prepared = {0};
     ASSERT_OK(kiln_compiler_prepare(f->compiler, &job, &prepared));
-    kiln_compile_job compile = {name, prepared.bitcode, name, arch, {0}, NULL};
+    kiln_compile_job compile = {name, prepared.bitcode, name, arch, {0}, NULL, {0}};
     for (int i = 0; i < times; i++) {
         kiln_binary_clear(binary);
         ASSERT_OK(kiln_compiler_compile(f->compiler, &compile, binary));
