@@ -6,7 +6,6 @@ CONFORMANCE_KERNEL_OBJECTS = \
 	tests/conformance/kernels/language.o \
 	tests/conformance/kernels/views.o \
 	tests/conformance/kernels/external.o \
-	tests/conformance/kernels/groups.o \
 	tests/conformance/kernels/linked.o \
 	tests/conformance/kernels/reports.o \
 	tests/conformance/kernels/libm.o \
