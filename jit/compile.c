@@ -1,4 +1,5 @@
 /* Specialises prepared kernels for one architecture and variant, and hands them to its target. */
+#include "jit/explain/explain.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/jit.h"
@@ -54,6 +55,8 @@ static void name_entries(const kiln_unit *unit, kiln_binary *binary)
 
 static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
 {
+    if (unit->remarks)
+        kiln_explain_promotions(unit);
     if (target == &kiln_target_host)
         kiln_pass_mirror_variables(unit);
     kiln_pass_specialise_target(unit);
@@ -69,6 +72,17 @@ static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
         !(unit->variant.flags & KILN_VARIANT_CHECK))
         KILN_TRY(kiln_pass_reveal_device_memory(unit));
     return kiln_unit_checkpoint(unit, "specialised");
+}
+
+static kiln_status explain(kiln_unit *unit, const kiln_target *target, kiln_binary *binary)
+{
+    if (target == &kiln_target_amdgpu)
+        kiln_explain_amdgpu(unit, binary);
+    KILN_TRY(target->compile(unit, binary));
+    if (target == &kiln_target_nvptx)
+        kiln_explain_nvptx(unit, binary);
+    kiln_remarks_print(unit, binary);
+    return KILN_OK;
 }
 
 kiln_status kiln_jit_compile(const kiln_compile_job *job, kiln_binary *binary)
@@ -88,10 +102,14 @@ kiln_status kiln_jit_compile(const kiln_compile_job *job, kiln_binary *binary)
     if (!unit.variant.subgroup_size)
         unit.variant.subgroup_size = unit.arch.processor->subgroup_size;
 
+    g_autoptr(kiln_remarks) remarks =
+        job->variant.flags & KILN_VARIANT_EXPLANATION ? kiln_remarks_new() : NULL;
+    unit.remarks = remarks;
+
     KILN_TRY(load(&unit, job->bitcode, job->kernel));
     KILN_TRY(specialise(&unit, target));
     name_entries(&unit, binary);
-    kiln_status status = target->compile(&unit, binary);
+    kiln_status status = remarks ? explain(&unit, target, binary) : target->compile(&unit, binary);
     if (status != KILN_OK)
         kiln_binary_clear(binary);
     return status;

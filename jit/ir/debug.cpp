@@ -19,12 +19,16 @@ namespace
 using Records = SmallVector<DbgVariableRecord *>;
 constexpr unsigned local_space = 3;
 
+/* With -O2 clang tracks assignments, and starts each variable with one that has no value. */
 MapVector<DebugVariable, Records> variables_of(Function &function)
 {
     MapVector<DebugVariable, Records> variables;
     for (Instruction &instruction : instructions(function))
         for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
             variables[DebugVariableAggregate(&record)].push_back(&record);
+    for (auto &[variable, records] : variables)
+        if (records.size() > 1 && records[0]->isDbgAssign() && records[0]->isKillLocation())
+            records.erase(records.begin());
     return variables;
 }
 
@@ -76,6 +80,18 @@ DebugLoc line_of_assignment(const DbgVariableRecord &record, bool first)
     return before ? before->getDebugLoc() : DebugLoc();
 }
 
+/* Where a variable with tracked assignments lies, if it is still whole and in memory. */
+AllocaInst *tracked_home(const Records &records, uint64_t bytes)
+{
+    for (const DbgVariableRecord *record : records) {
+        auto *home =
+            record->isDbgAssign() ? dyn_cast_or_null<AllocaInst>(record->getAddress()) : nullptr;
+        if (home && home->getAllocationSize(home->getDataLayout()) == TypeSize::getFixed(bytes))
+            return home;
+    }
+    return nullptr;
+}
+
 void mirror(Function &function, const Records &records)
 {
     DILocalVariable *variable = records[0]->getVariable();
@@ -83,8 +99,12 @@ void mirror(Function &function, const Records &records)
     if (!bytes || any_of(records, [](auto *record) { return record->isDbgDeclare(); }))
         return;
     LLVMContext &context = function.getContext();
-    AllocaInst *slot = add_slot(function, ArrayType::get(Type::getInt8Ty(context), bytes));
+    AllocaInst *home = tracked_home(records, bytes);
+    AllocaInst *slot =
+        home ? home : add_slot(function, ArrayType::get(Type::getInt8Ty(context), bytes));
     declare(slot, variable, DIExpression::get(context, {}), records[0]->getDebugLoc());
+    if (home)
+        return;
     for (DbgVariableRecord *record : records) {
         Value *value = plain_value(*record);
         uint64_t offset = record->getFragmentOrEntireVariable().OffsetInBits / 8;

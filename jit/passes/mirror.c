@@ -2,6 +2,7 @@
  *
  *   before:  %y = fmul float %a, %x          after:  %y = fmul float %a, %x
  *            #dbg_value(float %y, "y")               store volatile float %y, ptr %y.mirror */
+#include "jit/explain/explain.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/debug.h"
 #include "jit/ir/ir.h"
@@ -25,7 +26,11 @@ void kiln_pass_mirror_variables(kiln_unit *unit)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     KILN_EACH_FUNCTION (function, unit->module) {
-        if (!kiln_is_kernel(function) || unit->variant.flags & KILN_VARIANT_CHECK)
+        if (unit->remarks && kiln_is_kernel(function) && kiln_debug_is_stepped(function))
+            kiln_remark(
+                unit, kiln_ir_name(function),
+                "built with -g and no -O, so it runs as scalar code; with -O2 it would be:");
+        if (!kiln_is_kernel(function) || unit->remarks || unit->variant.flags & KILN_VARIANT_CHECK)
             LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
                                              KILN_STEPPED_ATTRIBUTE,
                                              strlen(KILN_STEPPED_ATTRIBUTE));

@@ -57,16 +57,16 @@ static bool may_spin(const kiln_block *block, LLVMValueRef instruction)
     return block->loop && observes && LLVMGetFirstUse(instruction);
 }
 
-static bool is_possible(const kiln_shapes *shapes)
+LLVMValueRef kiln_vectorise_obstacle(const kiln_shapes *shapes)
 {
     for (unsigned i = 0; i < shapes->flow.count; i++) {
         const kiln_block *block = &shapes->flow.blocks[i];
         KILN_EACH_INSTRUCTION (instruction, block->ref)
             if (!LLVMIsATerminatorInst(instruction) && !kiln_is_uniform(shapes, instruction) &&
                 (!has_vector_form(shapes, instruction) || may_spin(block, instruction)))
-                return false;
+                return instruction;
     }
-    return true;
+    return NULL;
 }
 
 bool kiln_vectorise_possible(LLVMValueRef function, const kiln_vector_options *options)
@@ -76,7 +76,7 @@ bool kiln_vectorise_possible(LLVMValueRef function, const kiln_vector_options *o
     general.optimistic = false;
     g_auto(kiln_shapes) shapes;
     kiln_shapes_init(&shapes, function, KILN_ACROSS_LANES, &general);
-    return is_possible(&shapes);
+    return !kiln_vectorise_obstacle(&shapes);
 }
 
 /* How many registers a vector of the analysed width takes. */

@@ -235,8 +235,7 @@ START_TEST(random_commands_on_buffers_match_serial_execution)
 {
     g_setenv("KILN_THREADS", "3", TRUE);
     kiln_device *device = test_device(_i);
-    assert_random_buffer_commands_are_serial((kiln_device *[]){device, selected(NULL, "cpu")}, 2,
-                                             9);
+    assert_random_buffer_commands_are_serial((kiln_device *[]){device, second_device()}, 2, 9);
 }
 END_TEST
 

@@ -40,6 +40,15 @@ kiln_device *selected(kiln_context *context, const char *selector)
     return keep(device);
 }
 
+kiln_device *second_device(void)
+{
+    if (!device_property(NULL, KILN_DEVICE_IS_REHEARSAL))
+        return selected(NULL, "cpu");
+    size_t count = 0;
+    ASSERT_OK(kiln_device_list(NULL, "gpu", NULL, 0, &count));
+    return selected(NULL, test_format("gpu:%zu", count - 1));
+}
+
 static kiln_queue *new_queue(kiln_device *device, bool out_of_order)
 {
     kiln_queue *queue = NULL;

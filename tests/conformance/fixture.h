@@ -21,6 +21,8 @@ void fixture_assert_fails(kiln_status got, kiln_status status, const char *const
 
 kiln_context *new_context(const kiln_context_desc *desc);
 kiln_device *selected(kiln_context *context, const char *selector);
+/* The CPU; or in a rehearsal, which rules that out, the last GPU. */
+kiln_device *second_device(void);
 kiln_queue *in_order_queue(kiln_device *device);
 kiln_queue *out_of_order_queue(kiln_device *device);
 /* Zeroed memory that the host and kernels share. It is host memory, because managed memory can

@@ -140,7 +140,7 @@ START_TEST(random_graphs_match_serial_execution)
     for (unsigned seed = 0; seed < GRAPHS; seed++) {
         /* The later graphs span two devices, the CPU being able to use the shared memory. */
         if (seed == GRAPHS / 2)
-            w.queues[2] = in_order_queue(selected(NULL, "cpu"));
+            w.queues[2] = in_order_queue(second_device());
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         invent(&w, random, seed % 3 == 2);
         for (command *c = w.commands; c < w.commands + COMMANDS; c++) {

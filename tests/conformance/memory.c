@@ -67,7 +67,7 @@ END_TEST
 START_TEST(any_queue_moves_any_memory_of_the_context)
 {
     enum { BYTES = (4 << 20) + 5 };
-    kiln_queue *own = in_order_queue(test_device(_i)), *cpu = in_order_queue(selected(NULL, "cpu"));
+    kiln_queue *own = in_order_queue(test_device(_i)), *cpu = in_order_queue(second_device());
     g_autofree uint8_t *original = random_bytes(BYTES), *between = g_malloc(BYTES);
     g_autofree uint8_t *result = g_malloc(BYTES);
     uint8_t *on_own = kiln_malloc_device(own, BYTES), *on_cpu = kiln_malloc_device(cpu, BYTES);
