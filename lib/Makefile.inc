@@ -23,6 +23,7 @@ lib_LTLIBRARIES += lib/libkiln.la
 lib_libkiln_la_SOURCES = \
 	lib/base.c lib/base.h \
 	lib/callbacks.c \
+	lib/constants.c lib/constants.h \
 	lib/context.c lib/context.h \
 	lib/cpu/cpu.h \
 	lib/cpu/driver.c \
@@ -55,6 +56,7 @@ lib_libkiln_la_SOURCES = \
 	lib/report.c lib/report.h \
 	lib/single_source/images.h \
 	lib/single_source/link.c \
+	lib/local_memory.h \
 	lib/log.c lib/log.h \
 	lib/memory.c \
 	lib/memory.h \

@@ -233,9 +233,10 @@ struct kiln_driver {
     void (*deallocate)(const kiln_allocation *allocation);
 
     /* Adds what the code may assume to a variant of zeros. May be NULL. Once a kernel has many
-     * variants, further launches get the one for a NULL grid, which must suit them all. */
+     * variants, further launches get the one for a NULL grid and args, which must suit them all.
+     * args is the launch's argument block. */
     void (*specialise)(const kiln_device *device, const kiln_kernel_info *info,
-                       const kiln_grid *grid, kiln_variant *variant);
+                       const kiln_grid *grid, const void *args, kiln_variant *variant);
     /* load runs on a runtime thread and may block; its failure fails the launch's event. */
     kiln_status (*load)(kiln_device *device, kiln_program *program);
     void (*unload)(kiln_device *device, kiln_program *program);

@@ -27,7 +27,7 @@ static kiln_status compiled_property(kiln_kernel *kernel, kiln_device *device, k
                             device->selector);
     KILN_TRY(kiln_device_open(device));
     kiln_cached_program *cached = NULL;
-    KILN_TRY(kiln_program_get(kernel, device, NULL, &cached));
+    KILN_TRY(kiln_program_get(kernel, device, NULL, NULL, &cached));
     const kiln_entry *entry = cached->entry;
     uint32_t width = kiln_max(entry->vector_width, 1);
     if (key == KILN_KERNEL_LOCAL_BYTES) {

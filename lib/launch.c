@@ -3,6 +3,7 @@
 #include "lib/buffer/access.h"
 #include "lib/graph/record.h"
 #include "lib/grid.h"
+#include "lib/local_memory.h"
 #include "lib/module.h"
 #include "lib/rehearsal.h"
 #include "lib/schedule.h"
@@ -10,15 +11,31 @@
 #include <inttypes.h>
 #include <string.h>
 
+void *kiln_local(size_t bytes)
+{
+    return (void *)kiln_local_token(bytes); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static kiln_status check_local_arg(const kiln_arg *arg)
+{
+    if (!arg->value || kiln_arg_address(arg) == kiln_local_token(kiln_arg_local_bytes(arg)))
+        return KILN_OK;
+    if (kiln_arg_is_from_local(arg))
+        return kiln_invalid("is kiln_local plus an offset; add that inside the kernel");
+    return kiln_invalid(
+        "is local memory; give its size alone, as kiln_local and KILN_LOCAL_ARG do");
+}
+
 /* The error text is the end of a sentence about the argument. */
 static kiln_status check_arg(const kiln_param *param, const kiln_arg *arg)
 {
-    if (arg->flags != 0)
+    if (arg->flags != 0 && arg->flags != KILN_ARG_CONSTANT)
         return kiln_invalid("has the flags %#zx, which mean nothing here", arg->flags);
-    if (param->kind == KILN_PARAM_LOCAL && arg->value)
-        return kiln_invalid("is local memory; give its size alone, as KILN_LOCAL_ARG does");
     if (param->kind == KILN_PARAM_LOCAL)
-        return KILN_OK;
+        return check_local_arg(arg);
+    if (param->kind == KILN_PARAM_POINTER && kiln_arg_is_from_local(arg))
+        return kiln_invalid("is from kiln_local, but the parameter points to global memory; mark "
+                            "it KILN_LOCAL_PARAM");
     if (!arg->value)
         return kiln_invalid("has a NULL value, which stands for local memory; give the address of "
                             "the %s, as KILN_ARG does",
@@ -54,7 +71,8 @@ static uint64_t pack_args(const kiln_kernel_info *kernel, const kiln_arg *args, 
         if (param->kind == KILN_PARAM_LOCAL) {
             uint64_t offset = kiln_round_up(local_bytes, KILN_BLOCK_ALIGN);
             memcpy(block + param->offset, &offset, sizeof offset);
-            local_bytes = kiln_min(offset + kiln_min(kiln_max(args[i].bytes, 1), ceiling), ceiling);
+            uint64_t bytes = kiln_max(kiln_arg_local_bytes(&args[i]), 1);
+            local_bytes = kiln_min(offset + kiln_min(bytes, ceiling), ceiling);
         } else {
             memcpy(block + param->offset, args[i].value, param->bytes);
         }
@@ -108,14 +126,14 @@ static kiln_status load(kiln_event *event)
                         event->device->selector, limit);
 }
 
-static kiln_status attach_program(kiln_event *event, kiln_kernel *kernel)
+static kiln_status attach_program(kiln_event *event, kiln_kernel *kernel, const kiln_arg *args)
 {
     kiln_device *device = event->queue->device;
     kiln_command *command = &event->command;
     if (device->info.rehearsal)
         KILN_TRY(kiln_rehearsal_check_pointers(device, kernel->info, command->launch.args));
     kiln_cached_program *cached = NULL;
-    KILN_TRY(kiln_program_get(kernel, device, &command->launch.grid, &cached));
+    KILN_TRY(kiln_program_get(kernel, device, command, args, &cached));
     KILN_TRY(check_local_memory(kernel->info->name, device, cached->entry->local_bytes,
                                 command->launch.local_bytes));
     if (device->context->settings.log_level >= KILN_LOG_INFO)
@@ -154,7 +172,7 @@ kiln_status kiln_launch_make(kiln_queue *queue, kiln_kernel *kernel, const kiln_
     kiln_status status = check_local_memory(info->name, queue->device, info->local_bytes,
                                             made->command.launch.local_bytes);
     if (status == KILN_OK && kiln_volume(grid.global) > 0)
-        status = attach_program(made, kernel);
+        status = attach_program(made, kernel, args);
     if (status != KILN_OK) {
         kiln_event_release(made);
         return status;
@@ -189,7 +207,7 @@ kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *
     kiln_launch_desc options;
     KILN_READ_DESC(options, desc);
     for (size_t i = 0; args && count == kernel->info->param_count && i < count; i++)
-        if (args[i].flags & KILN_ACCESS_INOUT)
+        if (kiln_is_access_mode(args[i].flags))
             return kiln_launch_on_buffers(queue, kernel, args, &options);
     kiln_event *event = NULL;
     KILN_TRY(kiln_launch_build(queue, kernel, args, count, &options, &event));

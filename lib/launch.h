@@ -18,8 +18,8 @@ bool kiln_launch_is_open(void);
 /* The open launch's accessors, and its queue. NULL if it has already failed. */
 struct kiln_accesses *kiln_launch_accesses(kiln_queue **queue);
 
-/* An accessor outside a launch gives NULL. Until one of this thread's launches is accepted, that
- * pointer is refused as an argument, with any offset within the buffer's size. */
+/* An accessor outside a launch gives NULL. This thread's next launch refuses that as an argument,
+ * with any offset within the buffer's size. */
 void kiln_launch_note_stray(size_t buffer_bytes);
 kiln_status kiln_launch_refuse_stray(const kiln_kernel *kernel, const kiln_arg *args);
 

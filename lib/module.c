@@ -179,7 +179,8 @@ kiln_status kiln_module_compile(kiln_module *module, const char *arch,
 
     kiln_variant variant = {.flags = options.assembly ? KILN_VARIANT_ASSEMBLY : 0};
     kiln_binary binary = {0};
-    KILN_TRY(kiln_compile(module, options.kernel, kiln_arch_print(&target).text, variant, &binary));
+    KILN_TRY(kiln_compile(module, options.kernel, kiln_arch_print(&target).text, variant,
+                          (kiln_bytes){0}, &binary));
     *code = binary.code.data;
     *bytes = binary.code.size;
     binary.code = (kiln_bytes){0};

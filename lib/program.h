@@ -2,6 +2,7 @@
 #ifndef KILN_LIB_PROGRAM_H
 #define KILN_LIB_PROGRAM_H
 
+#include "lib/constants.h"
 #include "lib/driver.h"
 
 #include <pthread.h>
@@ -11,6 +12,7 @@
 typedef struct kiln_cached_program {
     kiln_program program;
     kiln_device *device;
+    kiln_bytes constants; /* that are compiled into it */
     kiln_binary binary;
     kiln_binary rehearsed;   /* in a rehearsal, what the real device would have been given */
     const kiln_entry *entry; /* on the device's own architecture */
@@ -22,11 +24,12 @@ typedef struct kiln_cached_program {
 
 /* kernel is a name, or NULL for them all. */
 kiln_status kiln_compile(const kiln_module *module, const char *kernel, const char *arch,
-                         kiln_variant variant, kiln_binary *binary);
+                         kiln_variant variant, kiln_bytes constants, kiln_binary *binary);
 
-/* Finds or compiles code that suits the grid, or every grid if that is NULL. */
-kiln_status kiln_program_get(kiln_kernel *kernel, kiln_device *device, const kiln_grid *grid,
-                             kiln_cached_program **program);
+/* Finds or compiles code that suits a launch, whose block was packed from args, or that suits every
+ * launch if both are NULL. */
+kiln_status kiln_program_get(kiln_kernel *kernel, kiln_device *device, const kiln_command *launch,
+                             const kiln_arg *args, kiln_cached_program **program);
 
 void kiln_program_log_launch(kiln_cached_program *program, const kiln_grid *grid);
 

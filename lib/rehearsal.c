@@ -133,9 +133,9 @@ static void close_device(kiln_device *device)
 }
 
 static void specialise(const kiln_device *device, const kiln_kernel_info *info,
-                       const kiln_grid *grid, kiln_variant *variant)
+                       const kiln_grid *grid, const void *args, kiln_variant *variant)
 {
-    kiln_cpu_driver.specialise(device->info.state, info, grid, variant);
+    kiln_cpu_driver.specialise(device->info.state, info, grid, args, variant);
 }
 
 static kiln_status submit(kiln_device *device, void *stream, kiln_command *command)

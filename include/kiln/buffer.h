@@ -64,9 +64,9 @@ void *kiln_inout_range(kiln_buffer *buffer, size_t offset, size_t bytes);
 /* ---- Accessors as kiln_args. The flags are a mode, and the value is the address of a handle. */
 
 typedef enum {
-    KILN_ACCESS_IN = 1,
-    KILN_ACCESS_OUT = 2,
-    KILN_ACCESS_INOUT = 3,
+    KILN_ACCESS_IN = 0x10,
+    KILN_ACCESS_OUT = 0x20,
+    KILN_ACCESS_INOUT = KILN_ACCESS_IN | KILN_ACCESS_OUT,
 } kiln_access_mode;
 
 #define KILN_ACCESS_ARG(buffer, mode) \

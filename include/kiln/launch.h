@@ -29,11 +29,16 @@ typedef struct {
 typedef struct {
     const void *value; /* NULL: a block of local memory of this size */
     size_t bytes;
-    size_t flags; /* 0: a plain value; or an accessor's kiln_access_mode */
+    size_t flags; /* 0, KILN_ARG_CONSTANT, or an accessor's kiln_access_mode */
 } kiln_arg;
 
 #define KILN_ARG(variable) ((kiln_arg){.value = &(variable), .bytes = sizeof(variable)})
 #define KILN_LOCAL_ARG(size) ((kiln_arg){.bytes = (size)})
+
+/* Compiles the value into the kernel, as KILN_CONSTANT on the parameter would. */
+enum { KILN_ARG_CONSTANT = 4 };
+#define KILN_CONSTANT_ARG(variable) \
+    ((kiln_arg){.value = &(variable), .bytes = sizeof(variable), .flags = KILN_ARG_CONSTANT})
 
 /* Takes one argument per parameter and copies their values. May wait for the compiler. */
 kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args, size_t count,
@@ -46,6 +51,10 @@ kiln_status kiln_launch(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *
 #define kiln_parallel_for(queue, call, ...)                                                \
     (kiln_launch_begin(queue, KILN_DESC(kiln_launch_desc, .global = __VA_ARGS__)), (call), \
      kiln_launch_end())
+
+/* The argument for a KILN_LOCAL_PARAM: this much local memory for each group. It is no address,
+ * so pass it as it is. */
+void *kiln_local(size_t bytes);
 
 /* The descriptor is copied, but its list of events must last until kiln_launch_end. */
 void kiln_launch_begin(kiln_queue *queue, const kiln_launch_desc *desc);

@@ -28,7 +28,7 @@ kiln_status kiln_access_make(kiln_buffer *buffer, size_t offset, size_t bytes,
 kiln_status kiln_access_from_arg(const kiln_arg *arg, kiln_device *device, const char *function,
                                  kiln_access *access)
 {
-    if (arg->flags < KILN_ACCESS_IN || arg->flags > KILN_ACCESS_INOUT)
+    if (!kiln_is_access_mode(arg->flags))
         return kiln_invalid("%s: the flags %#zx are not a kiln_access_mode", function, arg->flags);
     if (!arg->value || arg->bytes != sizeof(kiln_buffer *))
         return kiln_invalid("%s: the value must be the address of a buffer's handle, "

@@ -12,6 +12,11 @@ typedef struct {
     kiln_access_mode mode;
 } kiln_access;
 
+static inline bool kiln_is_access_mode(size_t flags)
+{
+    return flags != 0 && (flags & ~(size_t)KILN_ACCESS_INOUT) == 0;
+}
+
 /* Checks a range of a buffer, and gives it memory on a device, or on the host for NULL. */
 kiln_status kiln_access_make(kiln_buffer *buffer, size_t offset, size_t bytes,
                              kiln_access_mode mode, kiln_device *device, const char *function,

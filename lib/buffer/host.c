@@ -153,7 +153,7 @@ kiln_status kiln_buffer_map(kiln_buffer *buffer, size_t offset, size_t bytes, ki
                             void **address)
 {
     KILN_REQUIRE(address);
-    if (mode < KILN_ACCESS_IN || mode > KILN_ACCESS_INOUT)
+    if (!kiln_is_access_mode(mode))
         return kiln_invalid("%s: %d is not a kiln_access_mode", __func__, (int)mode);
     kiln_mapping *mapping = NULL;
     KILN_TRY(begin(buffer, offset, bytes, mode, __func__, &mapping));

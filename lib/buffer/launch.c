@@ -107,7 +107,7 @@ kiln_status kiln_launch_on_buffers(kiln_queue *queue, kiln_kernel *kernel, const
     kiln_status status = KILN_OK;
     for (size_t i = 0; i < count && status == KILN_OK; i++) {
         plain[i] = args[i];
-        if (args[i].flags & KILN_ACCESS_INOUT)
+        if (kiln_is_access_mode(args[i].flags))
             status = resolve(queue, kernel->info, i, &plain[i], &addresses[i], &list);
     }
     kiln_event *launch = NULL;

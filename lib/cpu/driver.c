@@ -98,8 +98,9 @@ static void close_device(kiln_device *device)
 }
 
 static void specialise(const kiln_device *device, const kiln_kernel_info *info,
-                       const kiln_grid *grid, kiln_variant *variant)
+                       const kiln_grid *grid, const void *args, kiln_variant *variant)
 {
+    (void)args;
     variant->vector_width = device->context->settings.vector_width;
     variant->subgroup_size = device->context->settings.subgroup_size;
     if (device->context->settings.debug_kernels)

@@ -2,8 +2,9 @@
 #include "lib/cuda/parts.h"
 
 static void specialise(const kiln_device *device, const kiln_kernel_info *info,
-                       const kiln_grid *grid, kiln_variant *variant)
+                       const kiln_grid *grid, const void *args, kiln_variant *variant)
 {
+    (void)args;
     (void)info;
     kiln_gpu_specialise(&kiln_cuda_state(device)->limits, grid, variant);
 }

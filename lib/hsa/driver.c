@@ -47,8 +47,9 @@ static void close_device(kiln_device *device)
 }
 
 static void specialise(const kiln_device *device, const kiln_kernel_info *info,
-                       const kiln_grid *grid, kiln_variant *variant)
+                       const kiln_grid *grid, const void *args, kiln_variant *variant)
 {
+    (void)args;
     (void)info;
     kiln_gpu_specialise(&kiln_hsa_state(device)->card->agent.limits, grid, variant);
 }

@@ -58,8 +58,9 @@ static bool divides_well(const kiln_device_info *device, const kiln_grid *grid, 
 }
 
 void kiln_opencl_specialise(const kiln_device *device, const kiln_kernel_info *info,
-                            const kiln_grid *grid, kiln_variant *variant)
+                            const kiln_grid *grid, const void *args, kiln_variant *variant)
 {
+    (void)args;
     const kiln_device_info *limits = kiln_device_get_info(device);
     if (!kiln_opencl_state(device)->takes_spirv_1_4)
         variant->flags |= KILN_VARIANT_SPIRV_1_0;

@@ -144,7 +144,7 @@ void kiln_opencl_unload(kiln_device *device, kiln_program *program);
 /* ---- launch.c */
 
 void kiln_opencl_specialise(const kiln_device *device, const kiln_kernel_info *info,
-                            const kiln_grid *grid, kiln_variant *variant);
+                            const kiln_grid *grid, const void *args, kiln_variant *variant);
 kiln_status kiln_opencl_launch(const kiln_opencl_order *order, const kiln_command *command);
 
 #endif

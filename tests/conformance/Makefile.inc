@@ -24,6 +24,7 @@ tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/single_source.h \
 	tests/conformance/single_source_arguments.c \
 	tests/conformance/single_source_complex.c \
+	tests/conformance/single_source_marks.c \
 	tests/conformance/single_source_groups.c \
 	tests/conformance/single_source_language.c \
 	tests/conformance/single_source_views.c \

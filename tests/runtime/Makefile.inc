@@ -13,6 +13,7 @@ tests_runtime_runtime_test_SOURCES = \
 	tests/runtime/environment.c \
 	tests/runtime/host_tasks.c \
 	tests/runtime/kiln_info.c \
+	tests/runtime/marks.c \
 	tests/runtime/modules.c \
 	tests/runtime/process.c \
 	tests/runtime/two_devices.c

@@ -9,6 +9,7 @@ CONFORMANCE_KERNEL_OBJECTS = \
 	tests/conformance/kernels/linked.o \
 	tests/conformance/kernels/reports.o \
 	tests/conformance/kernels/libm.o \
+	tests/conformance/kernels/marks.o \
 	tests/conformance/kernels/plain_c.o \
 	tests/conformance/kernels/reductions.o \
 	tests/conformance/kernels/ranges.o
