@@ -81,6 +81,7 @@ static cl_int read_properties(const kiln_opencl_device *device, kiln_program *pr
         program->max_group_size = group_size;
     for (uint32_t i = 0; i < program->info->param_count; i++)
         extra_args -= program->info->params[i].bytes != 0;
+    extra_args -= (program->info->uses & KILN_USES_REPORT) != 0;
     built->padded = extra_args;
     return CL_SUCCESS;
 }
