@@ -12,7 +12,7 @@ enum {
     KILN_SITE_ACQUIRES = 1 << 3,
     KILN_SITE_RELEASES = 1 << 4,
     KILN_SITE_NARROW = 1 << 5,    /* its scope ends at the group */
-    KILN_SITE_STORED = 1 << 6,    /* the value read goes to memory, and is no piece of a struct */
+    KILN_SITE_STORED = 1 << 6,    /* the value goes to memory, so some of it must be set */
     KILN_SITE_CARRIES = 1 << 7,   /* a piece of a struct: the link's unset goes with the value */
     KILN_SITE_HAS_VALUE = 1 << 8, /* the hook is given the value to be written */
     KILN_SITE_TRUSTED = 1 << 9,   /* a copy's source is in the argument block */

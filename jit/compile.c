@@ -1,4 +1,5 @@
 /* Specialises prepared kernels for one architecture and variant, and hands them to its target. */
+#include "jit/check/check.h"
 #include "jit/explain/explain.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
@@ -60,6 +61,8 @@ static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
     if (target == &kiln_target_host)
         kiln_pass_mirror_variables(unit);
     kiln_pass_specialise_target(unit);
+    if (unit->variant.flags & KILN_VARIANT_CHECK)
+        KILN_TRY(kiln_check_instrument(unit));
     KILN_TRY(kiln_pass_inline(unit));
     KILN_TRY(target->create_machine(unit));
     kiln_pass_expand_powers(unit);

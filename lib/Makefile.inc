@@ -89,6 +89,7 @@ EXTRA_lib_libkiln_la_DEPENDENCIES = lib/libkiln.sym
 EXTRA_DIST += lib/libkiln.sym
 
 include lib/buffer/Makefile.inc
+include lib/check/Makefile.inc
 include lib/cuda/Makefile.inc
 include lib/gpu/Makefile.inc
 include lib/graph/Makefile.inc

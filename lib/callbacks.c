@@ -13,6 +13,7 @@ typedef struct {
 static void call(kiln_task *task)
 {
     const callback_task *self = KILN_CONTAINER(task, callback_task, task);
+    kiln_past_observe(self->event);
     self->function(self->event, kiln_outcome_report(&self->event->outcome), self->data);
 }
 

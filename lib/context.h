@@ -2,6 +2,7 @@
 #define KILN_LIB_CONTEXT_H
 
 #include "lib/base.h"
+#include "lib/check/past.h"
 #include "lib/compiler/compiler.h"
 #include "lib/device.h"
 #include "lib/settings.h"
@@ -34,7 +35,16 @@ struct kiln_context {
     /* Guards the schedule of every queue: dependencies cross queues, and each hold is brief. */
     pthread_mutex_t schedule_lock;
     pthread_cond_t awaited_finished;
+
+    _Atomic(struct kiln_checker *) checker; /* once a checking device is open */
+    kiln_past *observed; /* by the host; under the schedule's lock, as is the next */
+    uint64_t queues_numbered;
 };
+
+static inline bool kiln_context_is_checked(const kiln_context *context)
+{
+    return atomic_load_explicit(&context->checker, memory_order_acquire) != NULL;
+}
 
 /* Replaces NULL with the default context, and refuses one that a fork has left behind. */
 kiln_status kiln_context_resolve(kiln_context **context);

@@ -1,6 +1,7 @@
 #include "lib/drivers.h"
 
 #include "config.h"
+#include "lib/check/check.h"
 
 #include <glob.h>
 #include <unistd.h>
@@ -44,6 +45,7 @@ const kiln_driver_row kiln_drivers[KILN_DRIVER_COUNT] = {
     [KILN_DRIVER_HSA] = {"hsa", KILN_FAMILY_AMD, HSA_DRIVER, has_rocm_node},
     [KILN_DRIVER_OPENCL] = {"opencl", KILN_FAMILY_SPIRV, OPENCL_DRIVER, has_gpu_node},
     [KILN_DRIVER_CPU] = {"cpu", KILN_FAMILY_CPU, &kiln_cpu_driver, NULL},
+    [KILN_DRIVER_CHECK] = {"check", KILN_FAMILY_CPU, &kiln_check_driver, NULL},
 };
 
 const char *kiln_driver_name(size_t index)

@@ -9,6 +9,7 @@ typedef enum {
     KILN_DRIVER_HSA,
     KILN_DRIVER_OPENCL,
     KILN_DRIVER_CPU,
+    KILN_DRIVER_CHECK, /* only ever by name */
     KILN_DRIVER_COUNT,
 } kiln_driver_id;
 

@@ -239,6 +239,8 @@ void kiln_event_release(kiln_event *event)
         event->device->driver->retire(event->device, &event->command);
     kiln_kernel_release(event->kernel);
     kiln_outcome_clear(&event->outcome);
+    if (event->past)
+        kiln_past_release(event->past);
     free_edges(event);
     if (event->spans)
         free(event->spans);

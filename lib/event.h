@@ -62,6 +62,7 @@ struct kiln_event {
     size_t blockers;    /* what must happen before it may start */
     size_t outstanding; /* and before it has finished */
     kiln_edge *dependants;
+    kiln_past *past; /* for the checking device */
     kiln_task *callbacks;
     bool skipped;            /* a dependency had failed by the time it could start */
     bool handed;             /* its stream has it */
@@ -119,6 +120,12 @@ static inline void kiln_event_note_bytes(const kiln_event *event, size_t bytes)
 {
     if (event->command.times)
         kiln_event_timing(event)->bytes = bytes;
+}
+
+/* Or a transfer that runs as one. */
+static inline bool kiln_event_is_host_task(const kiln_event *event)
+{
+    return event->call && !event->device && !event->cleans_up;
 }
 
 static inline bool kiln_event_is_streamed(const kiln_event *event)

@@ -1,6 +1,7 @@
 #include "lib/launch.h"
 
 #include "lib/buffer/access.h"
+#include "lib/check/check.h"
 #include "lib/graph/record.h"
 #include "lib/grid.h"
 #include "lib/local_memory.h"
@@ -169,6 +170,8 @@ kiln_status kiln_launch_make(kiln_queue *queue, kiln_kernel *kernel, const kiln_
     made->command.launch.grid = grid;
     made->command.launch.args = made->payload;
     made->command.launch.local_bytes = pack_args(info, args, made->payload);
+    if (kiln_device_checks(queue->device))
+        kiln_check_pack_local_sizes(info, args, made->payload);
     kiln_status status = check_local_memory(info->name, queue->device, info->local_bytes,
                                             made->command.launch.local_bytes);
     if (status == KILN_OK && kiln_volume(grid.global) > 0)

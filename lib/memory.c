@@ -1,6 +1,7 @@
 /* Allocations, and the context's record of them. Each keeps its context alive until freed. */
 #include "lib/memory.h"
 #include "common/cpu_abi.h"
+#include "lib/check/check.h"
 #include "lib/graph/record.h"
 #include "lib/rehearsal.h"
 #include "lib/schedule.h"
@@ -136,8 +137,11 @@ void kiln_deallocate(kiln_context *context, void *base)
 
 static kiln_status run_free(kiln_event *event)
 {
-    kiln_deallocate(event->queue->context, (*(record **)event->payload)->allocation.base);
-    return KILN_OK;
+    const kiln_allocation *allocation = &(*(record **)event->payload)->allocation;
+    kiln_status status =
+        kiln_device_checks(allocation->device) ? kiln_check_free(event, allocation) : KILN_OK;
+    kiln_deallocate(event->queue->context, allocation->base);
+    return status;
 }
 
 /* Needs the memory lock. */

@@ -28,6 +28,7 @@ struct kiln_queue {
     kiln_slice last_slice;   /* of the command that finished last, if they have timings */
     kiln_slices *tracks;     /* the same for each of its tracks in the trace */
     unsigned number;         /* that names it there */
+    kiln_queue_past past;
 
     /* Spent events go back onto returned. A submitter takes them all at once, into spare. */
     _Alignas(KILN_CACHE_LINE) atomic_size_t refs; /* users' and events' */

@@ -100,6 +100,8 @@ static void leave_queue(kiln_event *event, progress *p)
 {
     kiln_queue *queue = event->queue;
     bool was_oldest = event == TAILQ_FIRST(&queue->unfinished);
+    if (kiln_context_is_checked(queue->context))
+        kiln_past_end(event);
     TAILQ_REMOVE(&queue->unfinished, event, in_queue);
     if (event->outcome.status != KILN_OK)
         note_failure(queue, event);
@@ -117,6 +119,8 @@ static void leave_queue(kiln_event *event, progress *p)
 static void pass_on(const kiln_event *from, kiln_event *to)
 {
     inherit(to, &from->outcome);
+    if (from->past)
+        kiln_past_join(&to->past, from->past);
     if (to->command.times)
         kiln_timing_follow(to, from);
 }
@@ -323,6 +327,8 @@ static void make_call(kiln_task *task)
 {
     kiln_event *event = KILN_CONTAINER(task, kiln_event, task);
     current = event;
+    if (kiln_event_is_host_task(event))
+        kiln_past_observe(event);
     if (event->command.times)
         kiln_event_timing(event)->began_ns = kiln_now_ns();
     event->reported = kiln_outcome_of(event->call(event));
@@ -388,6 +394,8 @@ static void enter_schedule(kiln_event *event)
     event->blockers = 1 + (size_t)queue->holds_host_events;
     event->outstanding = 1;
     join_queue(event);
+    if (kiln_context_is_checked(queue->context))
+        kiln_past_begin(event);
     depend_on_events(event);
     if (kiln_event_is_streamed(event)) {
         event->outstanding++; /* It must be both handed over and reported, in either order. */

@@ -31,8 +31,8 @@ static kiln_status parse(const char *text, const char *source, device_filter *wa
             wanted->driver = row;
     if (!wanted->gpu && wanted->driver == ANY)
         return kiln_fail(KILN_ERROR_NOT_FOUND,
-                         "%s names no kind of device; use one of cpu, gpu, cuda, hsa and opencl, "
-                         "with an optional index as in cuda:1",
+                         "%s names no kind of device; use one of cpu, gpu, cuda, hsa, opencl and "
+                         "check, with an optional index as in cuda:1",
                          wanted->shown);
     if (!take_prefix(&rest, ":"))
         return KILN_OK;
@@ -47,7 +47,9 @@ static kiln_status parse(const char *text, const char *source, device_filter *wa
 
 static bool covers_driver(const device_filter *wanted, int row)
 {
-    return wanted->driver == ANY ? !(wanted->gpu && row == KILN_DRIVER_CPU) : wanted->driver == row;
+    if (wanted->driver != ANY)
+        return wanted->driver == row;
+    return row != KILN_DRIVER_CHECK && !(wanted->gpu && row == KILN_DRIVER_CPU);
 }
 
 static long index_of(const kiln_device *device, const device_filter *wanted)
@@ -103,8 +105,9 @@ static kiln_device *search_driver(search *s, size_t rank, int row)
 {
     const kiln_arch *arch = &s->context->settings.archs.items[rank];
     const kiln_driver_row *driver = &kiln_drivers[row];
+    /* The checking device can rehearse any family. */
     if (!covers_driver(&s->wanted, row) ||
-        (arch->processor && arch->processor->family != driver->family))
+        (arch->processor && arch->processor->family != driver->family && row != KILN_DRIVER_CHECK))
         return NULL;
     /* Unasked, only a GPU is worth having in place of the CPU device. */
     bool gpu_only = !arch->processor && !s->wanted.shown[0] && row != KILN_DRIVER_CPU;
@@ -153,7 +156,7 @@ static kiln_status with_inventory(kiln_context *context, kiln_status status)
 {
     char text[KILN_ERROR_BYTES] = "";
     kiln_append(text, sizeof text, "%s\nOn this machine:", kiln_error_message());
-    for (int row = 0; row < KILN_DRIVER_COUNT; row++) {
+    for (int row = 0; row < KILN_DRIVER_CHECK; row++) {
         const kiln_discovery *found = kiln_discover(context, row);
         if (!found->devices)
             kiln_append(text, sizeof text, "\n  %s is absent: %s", kiln_drivers[row].name,

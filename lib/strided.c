@@ -1,5 +1,6 @@
 /* Copies of rectangles and boxes. Within one device's memory a kernel makes them, and within the
  * host's the CPU does. Between the two they are relayed. */
+#include "lib/check/check.h"
 #include "lib/move_kernels.h"
 #include "lib/transfer.h"
 
@@ -99,7 +100,7 @@ static kiln_status route(kiln_queue *queue, const kiln_command *command, kiln_si
     }
     kiln_device *cpu = NULL;
     if (!sides.to.only_owner && !sides.from.only_owner)
-        KILN_TRY(kiln_device_host(queue->context, &cpu));
+        KILN_TRY(kiln_device_for_host_memory(queue->device, &cpu));
     KILN_TRY(kiln_event_create(queue, after, sizeof sides, function, event));
     *(kiln_sides *)(*event)->payload = sides;
     (*event)->command.kind = KILN_COMMAND_COPY_BOX;

@@ -2,6 +2,7 @@
  * if it touches only what the host can, and otherwise through a queue of the device that can. */
 #include "lib/transfer.h"
 
+#include "lib/check/check.h"
 #include "lib/move_kernels.h"
 
 #include <string.h>
@@ -73,7 +74,7 @@ static kiln_status route(kiln_event *made, kiln_sides sides, kiln_events after, 
         *(kiln_sides *)made->payload = sides;
         made->call = kiln_relay_run;
     } else if (!suits_device(&made->command, sides, device)) {
-        status = kiln_device_host(made->queue->context, &made->device);
+        status = kiln_device_for_host_memory(device, &made->device);
     } else if (device->driver->transfer && !device->driver->can_stream(&made->command)) {
         made->call = run_blocking;
     } else if (device->driver->moves_with_kernels) {

@@ -101,6 +101,7 @@ static kiln_status wait_for_event(kiln_event *event, uint64_t deadline, const ch
         KILN_TRY(refuse_self_wait(&range, function));
     if (!await(event, &range, deadline))
         return not_ready(function);
+    kiln_past_observe(event);
     if (queue->traced)
         kiln_timeline_flush(queue->context);
     return kiln_outcome_report(&event->outcome);
@@ -139,6 +140,8 @@ static kiln_status report_failure(kiln_queue *queue, uint64_t last)
     kiln_outcome failure = queue->failure;
     queue->failure = (kiln_outcome){0};
     queue->barrier_failed = false;
+    if (queue->past.finished)
+        kiln_past_join(&queue->context->observed, queue->past.finished);
     atomic_store_explicit(&queue->waited, kiln_max(queue->waited, last), memory_order_relaxed);
     pthread_mutex_unlock(&queue->context->schedule_lock);
 

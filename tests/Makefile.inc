@@ -27,6 +27,7 @@ include tests/dialect/Makefile.inc
 include tests/conformance/Makefile.inc
 include tests/workload/Makefile.inc
 include tests/runtime/Makefile.inc
+include tests/check/Makefile.inc
 include tests/vectorise/Makefile.inc
 include tests/doubles/Makefile.inc
 include tests/cuda/Makefile.inc

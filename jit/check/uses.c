@@ -9,7 +9,7 @@ enum { MAX_DEPTH = 64 };
 typedef struct {
     const kiln_instrumenter *in;
     LLVMValueRef load;
-    bool piece, stored;
+    bool piece, stored, computed;
     unsigned depth;
     GHashTable *known; /* uint64_t by value; nothing yet, for a phi that leads back to itself */
 } search;
@@ -39,14 +39,11 @@ static uint64_t low_bits(uint64_t count)
     return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
-/* The second operand, if it is a small constant; otherwise -1. */
-static int64_t small_operand(LLVMValueRef user, uint64_t limit)
+/* The second operand, if it is a constant of 64 bits or fewer. */
+static LLVMValueRef small_constant(LLVMValueRef user)
 {
     LLVMValueRef operand = LLVMIsAConstantInt(LLVMGetOperand(user, 1));
-    return operand && LLVMGetIntTypeWidth(LLVMTypeOf(operand)) <= 64 &&
-                   LLVMConstIntGetZExtValue(operand) < limit
-               ? (int64_t)LLVMConstIntGetZExtValue(operand)
-               : -1;
+    return operand && LLVMGetIntTypeWidth(LLVMTypeOf(operand)) <= 64 ? operand : NULL;
 }
 
 /* Whether it sets a bit-field or some lanes in the value, which then goes back where it was. */
@@ -76,8 +73,8 @@ static uint64_t used_by_vector_operation(search *s, LLVMValueRef value, LLVMValu
         return UINT64_MAX;
     uint64_t result = used_bytes(s, user), used = 0;
     if (LLVMIsAExtractElementInst(user)) {
-        int64_t lane = small_operand(user, lanes);
-        return lane < 0 ? 0 : result << (lane * size);
+        LLVMValueRef lane = small_constant(user);
+        return lane ? result << (LLVMConstIntGetZExtValue(lane) % lanes * size) : 0;
     }
     for (unsigned i = 0; i < LLVMGetNumMaskElements(user); i++) {
         int lane = LLVMGetMaskValue(user, i);
@@ -91,20 +88,23 @@ static uint64_t used_by_integer_operation(search *s, LLVMValueRef value, LLVMVal
 {
     if (LLVMGetTypeKind(LLVMTypeOf(value)) != LLVMIntegerTypeKind)
         return UINT64_MAX;
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(user);
-    if (opcode == LLVMTrunc || opcode == LLVMZExt || opcode == LLVMOr)
-        return used_bytes(s, user);
-    int64_t operand = small_operand(user, opcode == LLVMAnd ? INT64_MAX : 64 * 8);
-    if (opcode == LLVMAnd) {
-        uint64_t kept = 0;
-        for (unsigned byte = 0; byte < 8; byte++)
-            kept |= (uint64_t)((operand >> 8 * byte & 0xff) != 0) << byte;
-        return used_bytes(s, user) & (operand < 0 ? UINT64_MAX : kept);
+    uint64_t used = used_bytes(s, user);
+    LLVMValueRef constant = LLVMIsABinaryOperator(user) ? small_constant(user) : NULL;
+    uint64_t operand = constant ? LLVMConstIntGetZExtValue(constant) : 0;
+    s->computed |= LLVMIsABinaryOperator(user) != NULL;
+    switch (LLVMGetInstructionOpcode(user)) {
+    case LLVMAnd:
+        for (unsigned byte = 0; constant && byte < 8; byte++)
+            used &= ~((uint64_t)((operand >> 8 * byte & 0xff) == 0) << byte);
+        return used;
+    case LLVMShl:
+        return constant ? used >> operand % 64 / 8 : UINT64_MAX;
+    case LLVMLShr:
+    case LLVMAShr:
+        return constant ? used << operand % 64 / 8 : UINT64_MAX;
+    default:
+        return used;
     }
-    if (operand < 0 || operand % 8)
-        return UINT64_MAX;
-    return opcode == LLVMLShr ? used_bytes(s, user) << operand / 8
-                              : used_bytes(s, user) >> operand / 8;
 }
 
 static uint64_t used_by(search *s, LLVMValueRef value, LLVMValueRef user)
@@ -134,9 +134,11 @@ static uint64_t used_by(search *s, LLVMValueRef value, LLVMValueRef user)
     case LLVMZExt:
     case LLVMAnd:
     case LLVMOr:
+    case LLVMAdd:
     case LLVMShl:
     case LLVMLShr:
-        /* These pack and unpack small structs. In the source's own hands they are arithmetic. */
+    case LLVMAShr:
+        /* A small struct travels as one integer, and these get at its members. */
         return s->piece || bytes_of(s, LLVMTypeOf(s->load)) == 8
                    ? used_by_integer_operation(s, value, user)
                    : UINT64_MAX;
@@ -164,6 +166,8 @@ void kiln_check_find_uses(const kiln_instrumenter *in, LLVMValueRef load, kiln_c
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     search s = {.in = in, .load = load, .piece = kiln_check_is_piece(in, load), .known = known};
     site->used = used_bytes(&s, load);
-    if (s.stored)
-        site->flags |= s.piece ? KILN_SITE_CARRIES : KILN_SITE_STORED;
+    if (s.stored && s.piece)
+        site->flags |= KILN_SITE_CARRIES;
+    if (s.stored && (s.computed || !s.piece))
+        site->flags |= KILN_SITE_STORED;
 }

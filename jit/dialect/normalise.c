@@ -1,6 +1,7 @@
 /* The stages from any dialect to checked normal form. kiln-cc's plugin runs them too, to refuse at
  * build time just what the JIT would. */
 #include "jit/dialect/dialect.h"
+#include "jit/passes/passes.h"
 #include "jit/passes/target.h"
 
 kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool from_c)
@@ -18,6 +19,7 @@ kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool f
     KILN_TRY(kiln_dialect_declare_reductions(unit));
     kiln_dialect_shape_kernels(unit, from_c);
     kiln_dialect_protect_barriers(unit);
+    kiln_pass_keep_overruns(unit);
     KILN_TRY(kiln_unit_run(unit, "function(scalarize-masked-mem-intrin,sroa),globaldce"));
     KILN_TRY(kiln_pass_drop_host_branches(unit));
     KILN_TRY(kiln_dialect_resolve(unit));

@@ -14,6 +14,7 @@ bool kiln_event_matters(const kiln_event *event)
         return false;
     if (!atomic_load_explicit(&event->finished, memory_order_acquire))
         return true;
+    kiln_past_observe(event); /* in place of the edge that it will not get */
     return event->outcome.status != KILN_OK && event->serial > atomic_load(&event->queue->waited);
 }
 
@@ -89,6 +90,7 @@ void kiln_segment_tidy(kiln_segment *segment)
         kiln_event *transfer = copies->items[i].event;
         if (!transfer || !atomic_load_explicit(&transfer->finished, memory_order_acquire))
             continue;
+        kiln_past_observe(transfer);
         copies->items[i].event = NULL;
         if (transfer->outcome.status != KILN_OK)
             copies->items[i] = copies->items[--copies->count];

@@ -171,6 +171,8 @@ static kiln_status run_in_turn(replay *r, const kiln_submit_desc *options)
     pthread_mutex_lock(&graph->turn_lock);
     kiln_event *previous = graph->last_replay;
     r->entry[1] = previous && !atomic_load(&previous->finished) ? previous : NULL;
+    if (previous && !r->entry[1])
+        kiln_past_observe(previous);
     kiln_status status = run(r, options, &graph->last_replay);
     if (status == KILN_OK && options->event) {
         *options->event = graph->last_replay;
