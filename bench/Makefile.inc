@@ -31,4 +31,5 @@ include bench/compile/Makefile.inc
 include bench/shadow/Makefile.inc
 include bench/start/Makefile.inc
 include bench/gpu/Makefile.inc
+include bench/graph/Makefile.inc
 include bench/card/Makefile.inc

@@ -22,6 +22,7 @@ tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/queues.c \
 	tests/conformance/reductions.c \
 	tests/conformance/random_buffers.c tests/conformance/random_buffers.h \
+	tests/conformance/replays.c \
 	tests/conformance/single_source.h \
 	tests/conformance/single_source_arguments.c \
 	tests/conformance/single_source_complex.c \
@@ -31,6 +32,7 @@ tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/single_source_views.c \
 	tests/conformance/single_source_libm.c \
 	tests/conformance/single_source_plain_c.c \
-	tests/conformance/single_source_ranges.c
+	tests/conformance/single_source_ranges.c \
+	tests/conformance/strided.c
 
 include tests/conformance/kernels/Makefile.inc

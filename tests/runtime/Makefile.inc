@@ -11,9 +11,11 @@ tests_runtime_runtime_test_SOURCES = \
 	tests/runtime/api.c \
 	tests/runtime/cpu.c \
 	tests/runtime/environment.c \
+	tests/runtime/gpu_features.c \
 	tests/runtime/host_tasks.c \
 	tests/runtime/kiln_info.c \
 	tests/runtime/marks.c \
 	tests/runtime/modules.c \
 	tests/runtime/process.c \
+	tests/runtime/trace.c \
 	tests/runtime/two_devices.c
