@@ -1,6 +1,7 @@
 include_HEADERS = include/kiln.h
 pkginclude_HEADERS = \
 	include/kiln/base.h \
+	include/kiln/types.h \
 	include/kiln/context.h \
 	include/kiln/device.h \
 	include/kiln/event.h \
@@ -90,6 +91,7 @@ EXTRA_DIST += lib/libkiln.sym
 
 include lib/buffer/Makefile.inc
 include lib/check/Makefile.inc
+include lib/algorithms/Makefile.inc
 include lib/cuda/Makefile.inc
 include lib/gpu/Makefile.inc
 include lib/graph/Makefile.inc

@@ -17,6 +17,9 @@ ENDS_WITH(kiln_context_desc, trace_file);
 ENDS_WITH(kiln_launch_desc, event);
 ENDS_WITH(kiln_module_desc, reserved_too);
 ENDS_WITH(kiln_queue_desc, reserved);
+ENDS_WITH(kiln_reduce_desc, reserved);
+ENDS_WITH(kiln_scan_desc, reserved);
+ENDS_WITH(kiln_sort_desc, reserved);
 ENDS_WITH(kiln_submit_desc, event);
 
 enum { MAX_DESC_BYTES = 4096 };

@@ -12,6 +12,8 @@ EXTRA_tests_conformance_conformance_test_DEPENDENCIES = \
 tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/buffers.c \
 	tests/conformance/events.c \
+	tests/conformance/algorithms.c \
+	tests/conformance/exact_sums.c \
 	tests/conformance/fixture.c tests/conformance/fixture.h \
 	tests/conformance/graphs.c \
 	tests/conformance/launches.c \

@@ -60,3 +60,9 @@ KILN_KERNEL void add_repeatedly(float value, size_t times, float *sum)
     for (size_t i = 0; i < times; i++)
         kiln_reduce_add(sum, value);
 }
+
+KILN_KERNEL void add_exactly(const double *doubles, const float *floats, kiln_exact_sum *sums)
+{
+    kiln_exact_add(&sums[0], doubles[kiln_global_id(0)]);
+    kiln_exact_add(&sums[1], floats[kiln_global_id(0)]);
+}

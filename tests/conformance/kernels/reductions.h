@@ -1,8 +1,7 @@
 #ifndef KILN_TESTS_CONFORMANCE_KERNELS_REDUCTIONS_H
 #define KILN_TESTS_CONFORMANCE_KERNELS_REDUCTIONS_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <kiln.h>
 
 typedef struct {
     int32_t sum, least;
@@ -31,5 +30,7 @@ void reduce_around_barriers(const uint32_t *numbers, uint64_t *before, uint32_t 
                             uint32_t *counts);
 
 void add_repeatedly(float value, size_t times, float *sum);
+/* Into sums[0] and sums[1]. */
+void add_exactly(const double *doubles, const float *floats, kiln_exact_sum *sums);
 
 #endif
