@@ -2,16 +2,17 @@
  *
  * A destination that follows from the arguments alone has a register of lanes, which the loops over
  * work-items carry, and a total in memory for the code that runs outside them. The others share a
- * cache for each kind (partials/library.c). Floats are summed as doubles.
+ * cache for each kind (partials/library.c). A sum of floats is a double there, and its lanes are
+ * emptied into doubles before they grow enough to lose much.
  *
- *   before:  call @kiln_reduce_add_f32.v32(ptr %sum, <32 x float> %x)
- *   after:   %lanes += fpext (%x[0:16] + %x[16:32])
- *            and after the last group:  atomicrmw fadd ptr %sum, fptrunc (%total + sum of %lanes)
- */
+ *   before:  call @kiln_reduce_add_i32.v32(ptr %sum, <32 x i32> %x)
+ *   after:   %lanes += %x[0:16] + %x[16:32]
+ *            and after the last group:  atomicrmw add ptr %sum, (%total + the sum of %lanes) */
 #include "jit/ir/reductions.h"
 #include "jit/target/host/host.h"
 #include "jit/target/partials/library.h"
 #include "jit/target/partials/partials.h"
+#include "jit/vectorise/shim.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -19,6 +20,11 @@
 
 /* How far a destination is followed back towards the arguments. */
 enum { MAX_DEPTH = 8 };
+/* How many additions a lane of floats takes. Converting each would slow a dot product by a fifth.
+ */
+enum { FLOAT_TURNS = 64 };
+/* A holder's parts in the block of lanes, in registers. The last two are for sums of floats. */
+typedef enum { HELD = 0, RECENT = 2, TURNS = 3, PARTS = 4 } part;
 /* LLVM's encoding of memory(inaccessiblemem: readwrite). */
 enum { HIDDEN_MEMORY = 0xc };
 
@@ -74,6 +80,47 @@ static LLVMValueRef convert(const kiln_host_kernel *k, LLVMValueRef value, LLVMT
     return LLVMTypeOf(value) == type ? value : LLVMBuildFPCast(k->unit->builder, value, type, "");
 }
 
+static bool is_widened(const kiln_host_kernel *k, const holder *h)
+{
+    return held_as(k, h) != h->reduction.type;
+}
+
+static LLVMValueRef part_of(const kiln_host_kernel *k, const holder *h, LLVMValueRef lanes,
+                            part which)
+{
+    return kiln_host_offset(k, lanes, h->lanes_offset + (uint64_t)which * k->isa.register_bytes);
+}
+
+static void accumulate(const kiln_host_kernel *k, const holder *h, LLVMValueRef address,
+                       LLVMValueRef value)
+{
+    LLVMBuilderRef builder = k->unit->builder;
+    LLVMValueRef old = LLVMBuildLoad2(builder, LLVMTypeOf(value), address, "");
+    LLVMBuildStore(builder, kiln_reduction_combine(builder, h->reduction.operation, old, value),
+                   address);
+}
+
+static LLVMTypeRef recent_type(const kiln_host_kernel *k, const holder *h)
+{
+    return LLVMVectorType(h->reduction.type, lane_count(k, h));
+}
+
+static void clear_recent(const kiln_host_kernel *k, const holder *h, LLVMValueRef lanes)
+{
+    LLVMBuildStore(k->unit->builder,
+                   kiln_reduction_identity(h->reduction.operation, recent_type(k, h)),
+                   part_of(k, h, lanes, RECENT));
+    LLVMBuildStore(k->unit->builder, kiln_host_int(k, FLOAT_TURNS), part_of(k, h, lanes, TURNS));
+}
+
+static void empty_recent(const kiln_host_kernel *k, const holder *h, LLVMValueRef lanes)
+{
+    LLVMValueRef recent =
+        LLVMBuildLoad2(k->unit->builder, recent_type(k, h), part_of(k, h, lanes, RECENT), "");
+    accumulate(k, h, part_of(k, h, lanes, HELD), convert(k, recent, lanes_type(k, h)));
+    clear_recent(k, h, lanes);
+}
+
 /* ---- Finding the destinations */
 
 static bool follows_from_arguments(const kiln_host_kernel *k, LLVMValueRef value, unsigned depth)
@@ -109,7 +156,7 @@ static holder *holder_for(const kiln_host_kernel *k, kiln_reduction reduction,
     if (h == all->holders + all->count) {
         all->count++;
         *h = (holder){reduction, destination, all->lanes_bytes, all->totals_bytes};
-        all->lanes_bytes += destination ? 2 * k->isa.register_bytes : 0;
+        all->lanes_bytes += destination ? PARTS * k->isa.register_bytes : 0;
         all->totals_bytes += destination ? sizeof(uint64_t) : sizeof(kiln_partial_cache);
     }
     return h;
@@ -162,7 +209,9 @@ static void flush_total(const kiln_host_kernel *k, const holder *h, LLVMValueRef
     LLVMBuilderRef builder = k->unit->builder;
     LLVMValueRef flush = k->reductions->flush;
     LLVMAtomicRMWBinOp operation = h->reduction.operation;
-    LLVMValueRef lanes = kiln_host_offset(k, LLVMGetParam(flush, FLUSH_LANES), h->lanes_offset);
+    if (is_widened(k, h))
+        empty_recent(k, h, LLVMGetParam(flush, FLUSH_LANES));
+    LLVMValueRef lanes = part_of(k, h, LLVMGetParam(flush, FLUSH_LANES), HELD);
     LLVMValueRef total = fold(k, h, LLVMBuildLoad2(builder, lanes_type(k, h), lanes, ""), 1);
     total = kiln_reduction_combine(builder, operation, total,
                                    LLVMBuildLoad2(builder, held_as(k, h), address, ""));
@@ -225,22 +274,34 @@ void kiln_host_find_reductions(kiln_host_kernel *k)
 
 /* ---- Lowering */
 
-static void accumulate(const kiln_host_kernel *k, const holder *h, LLVMValueRef address,
-                       LLVMValueRef value)
+static void add_to_lanes(const kiln_host_kernel *k, const holder *h, LLVMValueRef call,
+                         LLVMValueRef values)
 {
     LLVMBuilderRef builder = k->unit->builder;
-    LLVMValueRef old = LLVMBuildLoad2(builder, LLVMTypeOf(value), address, "");
-    LLVMBuildStore(builder, kiln_reduction_combine(builder, h->reduction.operation, old, value),
-                   address);
+    LLVMValueRef lanes = kiln_host_frame(k, KILN_FRAME_LANES);
+    accumulate(k, h, part_of(k, h, lanes, is_widened(k, h) ? RECENT : HELD), values);
+    if (!is_widened(k, h))
+        return;
+    LLVMValueRef turns = part_of(k, h, lanes, TURNS);
+    LLVMValueRef left =
+        LLVMBuildSub(builder, LLVMBuildLoad2(builder, k->i64, turns, ""), kiln_host_int(k, 1), "");
+    LLVMBuildStore(builder, left, turns);
+
+    LLVMBasicBlockRef before = LLVMGetInstructionParent(call), after = kiln_shim_split_before(call);
+    LLVMBasicBlockRef full = LLVMInsertBasicBlockInContext(k->unit->context, after, "");
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+    LLVMPositionBuilderAtEnd(builder, before);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, left, ""), full, after);
+    LLVMPositionBuilderAtEnd(builder, full);
+    empty_recent(k, h, lanes);
+    LLVMBuildBr(builder, after);
 }
 
 static void lower(const kiln_host_kernel *k, LLVMValueRef call, const holder *h, bool inlined)
 {
     LLVMValueRef values = LLVMGetOperand(call, 1);
     if (h->destination && inlined && kiln_ir_lanes(LLVMTypeOf(values)) >= lane_count(k, h)) {
-        LLVMValueRef lanes = convert(k, fold(k, h, values, lane_count(k, h)), lanes_type(k, h));
-        accumulate(k, h, kiln_host_offset(k, kiln_host_frame(k, KILN_FRAME_LANES), h->lanes_offset),
-                   lanes);
+        add_to_lanes(k, h, call, fold(k, h, values, lane_count(k, h)));
         return;
     }
     LLVMValueRef value = convert(k, fold(k, h, values, 1), held_as(k, h));
@@ -297,7 +358,9 @@ void kiln_host_start_reductions(const kiln_host_kernel *k, LLVMValueRef *frame)
         }
         LLVMBuildStore(builder, kiln_reduction_identity(operation, held_as(k, h)), total);
         LLVMBuildStore(builder, kiln_reduction_identity(operation, lanes_type(k, h)),
-                       kiln_host_offset(k, frame[KILN_FRAME_LANES], h->lanes_offset));
+                       part_of(k, h, frame[KILN_FRAME_LANES], HELD));
+        if (is_widened(k, h))
+            clear_recent(k, h, frame[KILN_FRAME_LANES]);
     }
 }
 
