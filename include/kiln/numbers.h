@@ -65,6 +65,9 @@
     static inline T kiln_max_##suffix(T a, T b) { return (T)fmax(a, b); } \
     KILN_CLAMP_(T, suffix)
 
+#define KILN_COUNT_BITS_(name, x) \
+    (sizeof(x) > 4 ? __builtin_##name##ll(x) : __builtin_##name((unsigned)(x)))
+
 /* U is T's unsigned kin, and WIDE holds a product. */
 #define KILN_INTEGER_(T, suffix, U, WIDE, bits, least, most) \
     static inline T kiln_min_##suffix(T a, T b) { return a < b ? a : b; } \
@@ -96,12 +99,12 @@
     { \
         return (T)(kiln_reverse_64_bits((U)x) >> (64 - (bits))); \
     } \
-    static inline int kiln_popcount_##suffix(T x) { return __builtin_popcountll((U)x); } \
+    static inline int kiln_popcount_##suffix(T x) { return KILN_COUNT_BITS_(popcount, (U)x); } \
     static inline int kiln_clz_##suffix(T x) \
     { \
-        return x ? __builtin_clzll((U)x) - (64 - (bits)) : (bits); \
+        return x ? KILN_COUNT_BITS_(clz, (U)x) - ((bits) < 32 ? 32 - (bits) : 0) : (bits); \
     } \
-    static inline int kiln_ctz_##suffix(T x) { return x ? __builtin_ctzll((U)x) : (bits); }
+    static inline int kiln_ctz_##suffix(T x) { return x ? KILN_COUNT_BITS_(ctz, (U)x) : (bits); }
 /* clang-format on */
 
 static inline uint64_t kiln_reverse_64_bits(uint64_t x)
@@ -137,6 +140,7 @@ KILN_REAL_(kiln_half, half, __builtin_fminf, __builtin_fmaxf)
 #endif
 
 #undef KILN_CLAMP_
+#undef KILN_COUNT_BITS_
 #undef KILN_INTEGER_
 #undef KILN_REAL_
 

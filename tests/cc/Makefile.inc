@@ -14,6 +14,7 @@ tests_cc_cc_test_SOURCES = \
 	tests/cc/driver.c \
 	tests/cc/external.c \
 	tests/cc/flags.c \
+	tests/cc/views.c \
 	tests/cc/refusals.c \
 	tests/cc/lifetime.c \
 	tests/cc/precompiled.c \

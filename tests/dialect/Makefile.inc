@@ -11,6 +11,7 @@ tests_dialect_dialect_test_SOURCES = \
 	tests/dialect/kiln_ir.c \
 	tests/dialect/opencl.c \
 	tests/dialect/opencl_numbers.c \
+	tests/dialect/opencl_options.c \
 	tests/dialect/refusals.c
 
 if HAVE_OPENCL

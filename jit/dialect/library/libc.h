@@ -24,6 +24,12 @@ LIBC(ldiv_t, imaxdiv, long a, long b) { return libc_ldiv(a, b); }
 LIBC(int, ffs, int n) { return __builtin_ffs(n); }
 LIBC(int, ffsl, long n) { return __builtin_ffsl(n); }
 LIBC(int, ffsll, long n) { return __builtin_ffsl(n); }
+
+/* Macros in optimised code, but calls at -O0. */
+LIBC(uint32_t, htonl, uint32_t n) { return __builtin_bswap32(n); }
+LIBC(uint32_t, ntohl, uint32_t n) { return __builtin_bswap32(n); }
+LIBC(uint16_t, htons, uint16_t n) { return __builtin_bswap16(n); }
+LIBC(uint16_t, ntohs, uint16_t n) { return __builtin_bswap16(n); }
 /* clang-format on */
 
 /* ---- Characters */

@@ -111,6 +111,14 @@ DEFINE(long, lround, REAL x) { return (long)EXACT(round)(x); }
 DEFINE(long, llround, REAL x) { return (long)EXACT(round)(x); }
 DEFINE(REAL, nan, __attribute__((unused)) const char *tag) { return NOT_A_NUMBER; }
 
+/* C23's. */
+DEFINE(REAL, fmaximum, REAL x, REAL y) { return __builtin_elementwise_maximum(x, y); }
+DEFINE(REAL, fminimum, REAL x, REAL y) { return __builtin_elementwise_minimum(x, y); }
+DEFINE(REAL, fmaximum_num, REAL x, REAL y) { return __builtin_elementwise_maximumnum(x, y); }
+DEFINE(REAL, fminimum_num, REAL x, REAL y) { return __builtin_elementwise_minimumnum(x, y); }
+DEFINE(REAL, nextup, REAL x) { return LIBM(nextafter)(x, INFINITE); }
+DEFINE(REAL, nextdown, REAL x) { return LIBM(nextafter)(x, -INFINITE); }
+
 /* What glibc's classification macros may call. */
 DEFINE(int, isnan, REAL x) { return x != x; }
 DEFINE(int, __isnan, REAL x) { return x != x; }
@@ -118,6 +126,7 @@ DEFINE(int, isinf, REAL x) { return __builtin_isinf_sign(x); }
 DEFINE(int, __isinf, REAL x) { return __builtin_isinf_sign(x); }
 DEFINE(int, finite, REAL x) { return EXACT(fabs)(x) < INFINITE; }
 DEFINE(int, __finite, REAL x) { return EXACT(fabs)(x) < INFINITE; }
+DEFINE(int, __issignaling, REAL x) { return x != x && !(AS_BITS(x) >> (MANTISSA - 1) & 1); }
 DEFINE(int, __signbit, REAL x) { return AS_BITS(x) < 0; }
 DEFINE(int, __fpclassify, REAL x)
 {

@@ -4,6 +4,7 @@
 #ifndef KILN_TESTS_CONFORMANCE_KERNELS_LANGUAGE_H
 #define KILN_TESTS_CONFORMANCE_KERNELS_LANGUAGE_H
 
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <kiln/numbers.h>
 #include <kiln/vector.h>
@@ -19,6 +20,7 @@ __extension__ typedef __int128 wide;
     SAME(__builtin_popcount(a) + 64 * __builtin_popcountll(x) + 8192 * __builtin_parity(b)) \
     SAME(__builtin_clz(a | 1) + 64 * __builtin_ctzll(x | INT64_MIN) + 8192 * __builtin_clrsb(b)) \
     SAME(__builtin_bswap64(x) ^ __builtin_bswap32(b) ^ __builtin_bswap16(a)) \
+    SAME((ntohl)(a) ^ (htons)(b)) \
     SAME(ffs(a) + 64 * __builtin_ffsll(y)) \
     SAME(b > 0 ? div(a, b).quot ^ div(a, b).rem * 3L : 0) \
     SAME(y > 0 ? lldiv(x, y).quot ^ ldiv(x, y).rem : labs(x / 2) ^ abs(a / 2)) \

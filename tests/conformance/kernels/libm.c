@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "libm.h"
 
 #include <kiln.h>
