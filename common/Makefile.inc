@@ -4,6 +4,7 @@ common_libcommon_la_SOURCES = \
 	common/channel.c common/channel.h \
 	common/check_abi.h \
 	common/cpu_abi.h \
+	common/dimensions.h \
 	common/error.c common/error.h \
 	common/format.c common/format.h \
 	common/image.h \

@@ -1,3 +1,4 @@
+#include "common/dimensions.h"
 #include "lib/log.h"
 #include "lib/module.h"
 #include "lib/rehearsal.h"
@@ -35,6 +36,16 @@ static kiln_variant variant_for(const kiln_kernel *kernel, const kiln_device *de
     if (device->info.rehearsal)
         kiln_rehearsal_specialise(device, &variant);
     return variant;
+}
+
+/* Every variant must have these flags, even the one that assumes nothing. */
+static uint32_t dimension_flags(const kiln_kernel *kernel, const kiln_command *launch)
+{
+    if (!(kernel->info->uses & KILN_USES_DIMENSIONS) || !launch)
+        return 0;
+    const kiln_grid *grid = &launch->launch.grid;
+    bool flat = grid->dims > 1 && grid->global[grid->dims - 1] == 1;
+    return flat ? grid->dims << KILN_VARIANT_DIMENSIONS_SHIFT : 0;
 }
 
 /* What a program is compiled for. */
@@ -89,6 +100,7 @@ static kiln_cached_program *look_up(const kiln_kernel *kernel, const kiln_device
                                     const kiln_command *launch, const kiln_arg *args, key *wanted)
 {
     wanted->variant = variant_for(kernel, device, launch);
+    wanted->variant.flags |= dimension_flags(kernel, launch);
     wanted->constants.size = 0;
     if (args)
         kiln_constants_gather(kernel->info, args, &wanted->constants);
@@ -103,6 +115,7 @@ static kiln_cached_program *look_up(const kiln_kernel *kernel, const kiln_device
     if (cached || others < MAX_VARIANTS)
         return cached;
     wanted->variant = variant_for(kernel, device, NULL);
+    wanted->variant.flags |= dimension_flags(kernel, launch);
     return find(kernel, device, wanted, &others);
 }
 

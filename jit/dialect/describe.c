@@ -1,5 +1,6 @@
 /* Tells the runtime about each kernel: its parameters, and what it and its callees use. */
 #include "common/constants.h"
+#include "common/dimensions.h"
 #include "jit/dialect/dialect.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
@@ -32,6 +33,8 @@ static uint32_t uses_of_instruction(LLVMValueRef instruction)
     kiln_builtin builtin = kiln_builtin_called(instruction);
     if (builtin == KILN_BUILTIN_BARRIER)
         return KILN_USES_GROUP | KILN_USES_BARRIER;
+    if (builtin == KILN_BUILTIN_FLAT_DIMENSIONS)
+        return KILN_USES_DIMENSIONS;
     if (builtin >= KILN_BUILTIN_LOCAL_ID && builtin <= KILN_BUILTIN_GROUP_COUNT)
         return KILN_USES_GROUP;
     if (LLVMIsAtomic(instruction) &&

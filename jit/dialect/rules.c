@@ -55,8 +55,8 @@ static char *check_undefined(LLVMValueRef function)
         return g_strdup_printf("calls '%s' (%s), which is neither defined in the module nor one "
                                "of the built-in functions that Kiln has",
                                signature.name, name);
-    return g_strdup_printf("calls undefined function '%s'. Besides the built-ins, libm, memcpy, "
-                           "memmove, memset, memcmp, strlen, printf and assert, it may call only "
+    return g_strdup_printf("calls undefined function '%s'. Besides the built-ins, libm, printf, "
+                           "assert and C's plain functions of text and memory, it may call only "
                            "what its own file defines, or a KILN_EXTERNAL function that is linked "
                            "with it",
                            name);

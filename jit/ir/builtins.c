@@ -13,6 +13,7 @@ static const char *const names[] = {
     [KILN_BUILTIN_GROUP_ID] = "kiln_group_id",
     [KILN_BUILTIN_GROUP_COUNT] = "kiln_group_count",
     [KILN_BUILTIN_SUBGROUP_SIZE] = "kiln_subgroup_size",
+    [KILN_BUILTIN_FLAT_DIMENSIONS] = "kiln.flat_dimensions",
     [KILN_BUILTIN_BARRIER] = "kiln_barrier",
 };
 

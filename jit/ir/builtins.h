@@ -21,6 +21,7 @@ typedef enum {
     KILN_BUILTIN_GROUP_COUNT,
     /* i32 () */
     KILN_BUILTIN_SUBGROUP_SIZE,
+    KILN_BUILTIN_FLAT_DIMENSIONS, /* see common/dimensions.h */
     /* void () */
     KILN_BUILTIN_BARRIER,
 } kiln_builtin;

@@ -5,6 +5,7 @@
  *            %i = call i64 @kiln_local_id(i32 0)              call range(i64 0, 64) i64 ...
  *            %j = call i64 @kiln_global_id(i32 %d)            a select among dimensions 0, 1 and 2
  */
+#include "common/dimensions.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/ir/kernel.h"
@@ -70,6 +71,8 @@ static LLVMValueRef specialise(kiln_unit *unit, LLVMValueRef call, const uint32_
 
 void kiln_pass_specialise_queries(kiln_unit *unit)
 {
+    unsigned dimensions =
+        unit->variant.flags >> KILN_VARIANT_DIMENSIONS_SHIFT & KILN_VARIANT_DIMENSIONS_MASK;
     KILN_EACH_FUNCTION (kernel, unit->module) {
         uint32_t local[3];
         if (!kiln_kernel_required_local(kernel, local))
@@ -79,6 +82,8 @@ void kiln_pass_specialise_queries(kiln_unit *unit)
             if (builtin == KILN_BUILTIN_SUBGROUP_SIZE)
                 kiln_ir_replace(call,
                                 LLVMConstInt(LLVMTypeOf(call), unit->variant.subgroup_size, false));
+            else if (builtin == KILN_BUILTIN_FLAT_DIMENSIONS)
+                kiln_ir_replace(call, LLVMConstInt(LLVMTypeOf(call), dimensions, false));
             else if (kiln_builtin_takes_dimension(builtin))
                 kiln_ir_replace(call, specialise(unit, call, local));
         }

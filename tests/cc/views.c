@@ -39,12 +39,13 @@ END_TEST
 
 START_TEST(stencil_on_views_needs_no_gather)
 {
-    const char *source = test_format(
-        "%sKILN_KERNEL void k(grid out, grid in) {\n"
-        "  int x = kiln_global_id(0), y = kiln_global_id(1);\n"
-        "  row below = kiln_view_select(row, kiln_view_slice(in, KILN_SPAN(1, 99), KILN_ALL), 1, y + 1);\n"
-        "  kiln_at(out, x, y) = kiln_at(in, x - 1, y) + kiln_at(below, x);\n}\n",
-        prelude);
+    const char *source =
+        test_format("%sKILN_KERNEL void k(grid out, grid in) {\n"
+                    "  int x = kiln_global_id(0), y = kiln_global_id(1);\n"
+                    "  row below = kiln_view_select(row, kiln_view_slice(in, KILN_SPAN(1, 99), "
+                    "KILN_ALL), 1, y + 1);\n"
+                    "  kiln_at(out, x, y) = kiln_at(in, x - 1, y) + kiln_at(below, x);\n}\n",
+                    prelude);
     const char *assembly = TEST_RUN_OK(test_build_path("bin/kiln-jit"), "--arch", "x86-64-v4",
                                        "--small-range", "-S", test_write_file("a.c", source))
                                .out;

@@ -37,6 +37,42 @@ START_TEST(views_and_their_slices_reach_kernels_by_value)
 }
 END_TEST
 
+START_TEST(view_may_be_of_a_buffer)
+{
+    kiln_queue *queue = in_order_queue(test_device(_i));
+    float in[2][3] = {{1, 2, 3}, {4, 5, 6}}, out[2][3] = {0};
+    kiln_buffer *from, *to;
+    ASSERT_OK(kiln_buffer_create(NULL, in, sizeof in, NULL, &from));
+    ASSERT_OK(kiln_buffer_create(NULL, out, sizeof out, NULL, &to));
+    RUN_KERNEL(queue,
+               blend_views(kiln_view_slice(kiln_view(plane, kiln_inout(to), 3, 2), KILN_SPAN(1, 3),
+                                           KILN_ALL),
+                           kiln_view(const_plane, kiln_in(from), 3, 2),
+                           kiln_view(strided_plane, kiln_in(from), 3, 2), (kiln_float4){1, 10}),
+               KILN_RANGE(2, 2));
+    ASSERT_OK(kiln_buffer_read(to, 0, out, sizeof out));
+    ck_assert_mem_eq(out, ((float[]){0, 11, 22, 0, 44, 55}), sizeof out);
+    kiln_buffer_release(from);
+    kiln_buffer_release(to);
+}
+END_TEST
+
+START_TEST(checked_index_outside_a_view_fails_the_launch)
+{
+    kiln_queue *queue = in_order_queue(test_device(_i));
+    float *cells = shared_zeros(queue, sizeof(float[8]));
+    cells[4] = cells[5] = cells[6] = cells[7] = 1;
+    const_plane in = kiln_view(const_plane, cells + 4, 4, 1);
+    ASSERT_OK(kiln_parallel_for(queue,
+                                blend_views(kiln_view(plane, cells, 3, 1), in,
+                                            kiln_view_as(strided_plane, in), (kiln_float4){1}),
+                                KILN_RANGE(4, 1)));
+    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL, "an index lies outside its view",
+                 "work-item (3");
+    ck_assert_mem_eq(cells, ((float[]){1, 1, 1, 0}), sizeof(float[4]));
+}
+END_TEST
+
 START_TEST(slices_are_cut_to_fit)
 {
     float cells[4][10];
@@ -66,6 +102,8 @@ END_TEST
 TEST_SUITE(single_source_views)
 {
     ADD_DEVICE_TEST(tests, views_and_their_slices_reach_kernels_by_value);
+    ADD_DEVICE_TEST(tests, view_may_be_of_a_buffer);
+    ADD_DEVICE_TEST(tests, checked_index_outside_a_view_fails_the_launch);
     tcase_add_test(tests, slices_are_cut_to_fit);
     tcase_add_test(tests, views_have_up_to_six_dimensions);
 }

@@ -32,7 +32,26 @@ START_TEST(every_build_option_of_version_1_2_is_taken)
 }
 END_TEST
 
+START_TEST(work_dim_counts_dimensions_of_size_one)
+{
+    static const char code[] =
+        "kernel void k(global int *out) { atomic_xchg(out, get_work_dim()); }";
+    const kiln_range ranges[] = {KILN_RANGE(1, 1, 1), KILN_RANGE(1, 1, 2), KILN_RANGE(1)};
+    kiln_device *device = test_device(_i);
+    kiln_kernel *kernel = kernel_of(code, strlen(code), OPENCL());
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        unsigned dims = 0;
+        kiln_kernel_retain(kernel);
+        run_kernel(kernel, &dims, sizeof dims,
+                   &(run_options){.device = device, .global = ranges[i]});
+        ck_assert_uint_eq(dims, ranges[i].dims);
+    }
+    kiln_kernel_release(kernel);
+}
+END_TEST
+
 TEST_SUITE(opencl_options)
 {
+    ADD_DEVICE_TEST(tests, work_dim_counts_dimensions_of_size_one);
     tcase_add_test(tests, every_build_option_of_version_1_2_is_taken);
 }

@@ -19,10 +19,11 @@ BUILTIN void work_group_barrier(uint flags) { kiln_barrier(); }
 BUILTIN ulong get_global_offset(uint dim) { return 0; }
 /* clang-format on */
 
-/* A kernel cannot tell a range of n by 1 from one of n. */
+uint flat_dimensions(void) __asm__("kiln.flat_dimensions");
+
 BUILTIN uint get_work_dim(void)
 {
-    return get_global_size(2) > 1 ? 3 : get_global_size(1) > 1 ? 2 : 1;
+    return max(flat_dimensions(), get_global_size(2) > 1 ? 3U : get_global_size(1) > 1 ? 2U : 1U);
 }
 
 BUILTIN ulong get_global_linear_id(void)

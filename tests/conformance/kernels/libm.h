@@ -1,5 +1,6 @@
-/* C99's real libm and some of C23's, as expressions in x, y, z and n, with e and w for results given by pointer.
- * F adds a precision's suffix. Only nexttoward is missing: it takes a long double. */
+/* C99's real libm and some of C23's, as expressions in x, y, z and n, with e and w for results
+ * given by pointer. F adds a precision's suffix. Only nexttoward is missing: it takes a long
+ * double. */
 #ifndef KILN_TESTS_CONFORMANCE_KERNELS_LIBM_H
 #define KILN_TESTS_CONFORMANCE_KERNELS_LIBM_H
 
@@ -55,8 +56,8 @@
     X(fma, 0, F(fma)(x, y, z))                                                      \
     X(fmax, 0, x == y ? 0 : F(fmax)(x, y))                                          \
     X(fmin, 0, x == y ? 0 : F(fmin)(x, y))                                          \
-    X(fmaximum, 0, F(fmaximum)(x, y)) \
-    X(fminimum_num, 0, F(fminimum_num)(x, y)) \
+    X(fmaximum, 0, F(fmaximum)(x, y))                                               \
+    X(fminimum_num, 0, F(fminimum_num)(x, y))                                       \
     X(fmod, 0, F(fmod)(x, y))                                                       \
     X(fpclassify, 0, fpclassify(x))                                                 \
     X(frexp, 0, F(frexp)(x, &e))                                                    \
@@ -75,7 +76,7 @@
     X(nan, 0, F(nan)(""))                                                           \
     X(nearbyint, 0, F(nearbyint)(x))                                                \
     X(nextafter, 0, F(nextafter)(x, y))                                             \
-    X(nextdown, 0, F(nextdown)(x)) \
+    X(nextdown, 0, F(nextdown)(x))                                                  \
     X(remainder, 0, F(remainder)(x, y))                                             \
     X(remquo, 0, F(remquo)(x, y, &e))                                               \
     X(remquo_quotient, 0, (w = F(remquo)(x, y, &e), isnan(w) ? 0 : e % 8))          \

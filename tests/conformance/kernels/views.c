@@ -1,3 +1,4 @@
+#define KILN_CHECK_BOUNDS
 #include "views.h"
 
 #include <kiln.h>
