@@ -3,7 +3,9 @@
 
 #include <fenv.h>
 #include <float.h>
+#include <kiln/vector.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { ITEMS = 512 };
 
@@ -15,6 +17,7 @@ static char *kernel_text(const char *type, const char *variables, const char *co
 {
     GString *code = g_string_new("");
     g_string_printf(code,
+                    "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
                     "kernel void k(global %s *out, global const %s *in) {\n"
                     "size_t i = get_global_id(0); in += 3 * i; out += %d * i; %s\n",
                     type, type, count, variables);
@@ -122,6 +125,10 @@ static uint32_t rounded(long double exact, int mode)
     X(normalize((float2)(x, y) * 0x1p100f).x, x / hypot(x, y), 6) \
     X(normalize((float3)(x, -INFINITY, INFINITY)).y, -M_SQRT1_2, 4) \
     X((lgamma_r(-ceil(fabs(x)), (int *)&whole), whole.x), 0, 0) \
+    X(fract((half2)(half)x, &halves).y, fmin((kiln_half)x - floor((kiln_half)x), 0x1.ffcp-1), 4096) \
+    X(nextafter((half)(int)fabs(x), (half)-1) < (int)fabs(x), 1, 0) \
+    X(length((half2)(3, 4) * (half)(int)x), 5 * abs((int)x), 8192) \
+    X(convert_half_rtz(INT_MIN + (x > 0)), -65504, 0) \
     X(fast_normalize((float3)(x * 0)).x + 1, 1, 0) \
     X((vstore_half(x, 0, bits), vload_half(0, bits)), ldexp(rint(ldexp(x, 10 - ilogb(x))), ilogb(x) - 10), 0) \
     X((vstore_half_rtn(x * 0x1p-20f, 0, bits), vload_half(0, bits)), floor(x * 16) * 0x1p-24, 0) \
@@ -172,7 +179,7 @@ START_TEST(real_functions_keep_to_their_limits)
     g_autofree char *code =
         kernel_text("float",
                     "float x = in[0], y = in[1], z = in[2]; float2 pair; int2 whole;\n"
-                    "ushort room; half *bits = (half *)&room;",
+                    "half2 halves; ushort room; half *bits = (half *)&room;",
                     rows, G_N_ELEMENTS(rows));
     RUN(code, OPENCL(), out, .device = test_device(_i), INPUT(in), .global = KILN_RANGE(ITEMS));
 
