@@ -35,6 +35,8 @@ struct kiln_context {
     /* Guards the schedule of every queue: dependencies cross queues, and each hold is brief. */
     pthread_mutex_t schedule_lock;
     pthread_cond_t awaited_finished;
+    LIST_HEAD(, kiln_mapping) mappings; /* of buffers */
+    uint64_t searches;                  /* for what those hold back */
 
     _Atomic(struct kiln_checker *) checker; /* once a checking device is open */
     kiln_past *observed; /* by the host; under the schedule's lock, as is the next */

@@ -59,6 +59,7 @@ struct kiln_event {
     /* The schedule's, under its lock. */
     TAILQ_ENTRY(kiln_event) in_queue;
     uint64_t serial;
+    uint64_t searched;  /* the last of the context's searches to reach it */
     size_t blockers;    /* what must happen before it may start */
     size_t outstanding; /* and before it has finished */
     kiln_edge *dependants;

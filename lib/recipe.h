@@ -19,6 +19,7 @@ typedef struct kiln_recipe {
         kiln_box box;            /* whose to and from do not either */
         size_t size;
         kiln_status (*task)(void *data);
+        kiln_status (*buffer_task)(void *const *addresses, void *data);
     };
 } kiln_recipe;
 

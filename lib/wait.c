@@ -1,4 +1,5 @@
 /* A waiting thread first lends itself to the CPU device, and sleeps once it is of no use there. */
+#include "lib/buffer/host.h"
 #include "lib/cpu/cpu.h"
 #include "lib/schedule.h"
 #include "lib/thread.h"
@@ -42,6 +43,9 @@ static void sleep_until(kiln_event *event, uint64_t deadline)
     kiln_context *context = event->queue->context;
     pthread_mutex_lock(&context->schedule_lock);
     event->awaited = true;
+    if (deadline == FOR_EVER && !LIST_EMPTY(&context->mappings) &&
+        kiln_mappings_refuse_wait(event) != KILN_OK)
+        deadline = AT_ONCE;
     for (uint64_t now; !atomic_load(&event->finished) && (now = kiln_now_ns()) < deadline;)
         if (deadline == FOR_EVER)
             pthread_cond_wait(&context->awaited_finished, &context->schedule_lock);
@@ -81,6 +85,13 @@ static kiln_status not_ready(const char *function)
     return kiln_fail(KILN_NOT_READY, "%s: the work has not finished yet", function);
 }
 
+/* A wait with no deadline ends early only if it was refused, and the error text says why. */
+static kiln_status gave_up(uint64_t deadline, const char *function)
+{
+    return deadline == FOR_EVER ? kiln_invalid("%s: %s", function, kiln_error_message())
+                                : not_ready(function);
+}
+
 static kiln_status refuse_self_wait(const awaited_range *range, const char *function)
 {
     const kiln_event *task = kiln_schedule_current();
@@ -100,7 +111,7 @@ static kiln_status wait_for_event(kiln_event *event, uint64_t deadline, const ch
     if (deadline == FOR_EVER)
         KILN_TRY(refuse_self_wait(&range, function));
     if (!await(event, &range, deadline))
-        return not_ready(function);
+        return gave_up(deadline, function);
     kiln_past_observe(event);
     if (queue->traced)
         kiln_timeline_flush(queue->context);
@@ -172,7 +183,7 @@ static kiln_status wait_for_queue(kiln_queue *queue, uint64_t deadline, const ch
         bool finished = await(event, &range, deadline);
         kiln_event_release(event);
         if (!finished)
-            return not_ready(function);
+            return gave_up(deadline, function);
         pthread_mutex_lock(lock);
     }
     return report_failure(queue, range.last);

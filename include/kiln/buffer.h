@@ -101,7 +101,8 @@ kiln_status kiln_buffer_read(kiln_buffer *buffer, size_t offset, void *to, size_
 kiln_status kiln_buffer_write(kiln_buffer *buffer, size_t offset, const void *from, size_t bytes);
 
 /* Gives the host a range until kiln_buffer_unmap, or until the buffer and its slices are released.
- * Commands that conflict with it may be submitted meanwhile, and are held back. */
+ * Commands that conflict with it may be submitted meanwhile, and are held back. A wait for
+ * one of those, by the thread that mapped the range, is refused. */
 kiln_status kiln_buffer_map(kiln_buffer *buffer, size_t offset, size_t bytes, kiln_access_mode mode,
                             void **address);
 kiln_status kiln_buffer_unmap(kiln_buffer *buffer, const void *address);

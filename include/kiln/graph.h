@@ -44,7 +44,8 @@ kiln_status kiln_graph_end(kiln_queue *queue, kiln_graph **graph);
 
 /* Submits the commands to any queue of the device that they were recorded for. They keep their
  * recorded order, and all follow desc's after; its event finishes when they all have. Takes one
- * argument for each parameter, or none at all for the recorded values. If any of the commands is
+ * argument for each parameter, or none at all for the recorded values; a kernel's pointer may be
+ * given an accessor, such as KILN_IN_ARG. If any of the commands is
  * refused, none is submitted. A graph never changes, so threads may replay it at once. */
 kiln_status kiln_graph_replay(kiln_queue *queue, kiln_graph *graph, const kiln_arg *args,
                               size_t count, const kiln_submit_desc *desc);

@@ -1,6 +1,7 @@
 #include "lib/buffer/access.h"
 
 #include "lib/buffer/event_set.h"
+#include "lib/graph/record.h"
 
 #include <stdlib.h>
 
@@ -212,6 +213,8 @@ kiln_status kiln_access_submit(kiln_queue *queue, kiln_access *accesses, size_t 
             accesses[count] = access;
         }
     }
+    if (kiln_queue_is_recording(queue))
+        return kiln_record_accesses(accesses, count, desc, submit, data);
     if (count > 1)
         qsort(accesses, count, sizeof *accesses, by_store);
     each_lock(accesses, count, pthread_mutex_lock);

@@ -55,6 +55,13 @@ kiln_status kiln_accesses_schedule(kiln_accesses *list, kiln_event *event, kiln_
 /* The same for one that kiln_launch_build has made. */
 kiln_status kiln_accesses_launch(kiln_accesses *list, kiln_event *launch, kiln_event **handle);
 
+/* The part of that which concerns launches alone. */
+kiln_status kiln_accesses_fit_launch(kiln_accesses *list, kiln_event *launch);
+
+/* Makes the accessors among a kernel's arguments into plain pointers, kept in addresses. */
+kiln_status kiln_accesses_resolve(kiln_accesses *list, const kiln_queue *queue,
+                                  const kiln_kernel *kernel, kiln_arg *args, uintptr_t *addresses);
+
 /* As kiln_launch, where some of the arguments are accessors. */
 kiln_status kiln_launch_on_buffers(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
                                    const kiln_launch_desc *desc);

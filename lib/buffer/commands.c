@@ -1,6 +1,8 @@
 /* Copies, fills and host tasks on buffers: the plain commands, put in order by their accesses. */
 #include "lib/buffer/access.h"
-#include "lib/schedule.h"
+#include "lib/recipe.h"
+
+#include <stdlib.h>
 
 static kiln_status read_desc(const kiln_queue *queue, const kiln_submit_desc *desc,
                              const char *function, kiln_submit_desc *options)
@@ -115,6 +117,20 @@ static kiln_status run_task(kiln_event *event)
     return kiln_host_task_run(call_task, event->payload);
 }
 
+/* The recipe's arguments are data, and then the addresses. */
+static kiln_status build_task(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,
+                              kiln_event **event)
+{
+    size_t bytes = sizeof(buffer_task) + (recipe->count * sizeof(void *));
+    KILN_TRY(kiln_event_create(queue, after, bytes, recipe->name, event));
+    buffer_task *made = (*event)->payload;
+    *made = (buffer_task){recipe->buffer_task, kiln_recipe_pointer(recipe, 0)};
+    for (size_t i = 1; i < recipe->count; i++)
+        made->addresses[i - 1] = kiln_recipe_pointer(recipe, i);
+    (*event)->call = run_task;
+    return KILN_OK;
+}
+
 static kiln_status add_accessor(const kiln_queue *queue, const kiln_arg *accessor,
                                 kiln_accesses *list, void **address)
 {
@@ -140,21 +156,26 @@ kiln_status kiln_buffer_task(kiln_queue *queue,
                             MAX_ACCESSORS);
     if (count > 0)
         KILN_REQUIRE(accessors);
-    kiln_event *event = NULL;
-    KILN_TRY(kiln_event_create(queue, options.after, sizeof(buffer_task) + (count * sizeof(void *)),
-                               __func__, &event));
-    buffer_task *made = event->payload;
-    *made = (buffer_task){task, data};
-    event->call = run_task;
+    kiln_arg *args = malloc((count + 1) * (sizeof *args + sizeof(void *)));
+    if (!args)
+        return kiln_no_memory("a task's accessors");
+    void **addresses = (void **)(args + count + 1);
+    args[0] = KILN_ARG(data);
 
     kiln_accesses list = {0};
     kiln_status status = KILN_OK;
-    for (size_t i = 0; i < count && status == KILN_OK; i++)
-        status = add_accessor(queue, &accessors[i], &list, &made->addresses[i]);
+    for (size_t i = 0; i < count && status == KILN_OK; i++) {
+        status = add_accessor(queue, &accessors[i], &list, &addresses[i]);
+        args[i + 1] = KILN_ARG(addresses[i]);
+    }
+    kiln_recipe recipe = {build_task, __func__,      args,
+                          count + 1,  .pointers = 1, .buffer_task = task};
+    kiln_event *event = NULL;
+    if (status == KILN_OK)
+        status = kiln_recipe_build(queue, &recipe, options.after, &event);
     if (status == KILN_OK)
         status = kiln_accesses_schedule(&list, event, options.event);
-    else
-        kiln_event_release(event);
     kiln_accesses_clear(&list);
+    free(args);
     return status;
 }

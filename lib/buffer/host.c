@@ -5,34 +5,29 @@
 #include "lib/buffer/access.h"
 #include "lib/buffer/event_set.h"
 #include "lib/memory.h"
+#include "lib/schedule.h"
 
 #include <string.h>
 
+/* A context lists the application's, under the schedule's lock. */
 struct kiln_mapping {
+    const kiln_store *store;
     void *address;
-    sem_t done;
-    LIST_ENTRY(kiln_mapping) in_store;
+    kiln_event *gate; /* a host event, which the command follows */
+    pthread_t thread;
+    LIST_ENTRY(kiln_mapping) in_context;
 };
 
 typedef struct {
     kiln_queue *queue;
-    kiln_mapping *mapping; /* NULL: only look */
+    kiln_event *gate;      /* NULL: only look */
     kiln_event_set before; /* references */
 } request;
 
-static kiln_status hold(void *data)
+static void let_go(kiln_event *gate)
 {
-    kiln_mapping *mapping = data;
-    while (sem_wait(&mapping->done) != 0) {
-    }
-    sem_destroy(&mapping->done);
-    free(mapping);
-    return KILN_OK;
-}
-
-static void let_go(kiln_mapping *mapping)
-{
-    sem_post(&mapping->done);
+    kiln_host_event_signal(gate, KILN_OK, NULL);
+    kiln_event_release(gate);
 }
 
 static kiln_status submit_request(const kiln_submit_desc *desc, void *data)
@@ -40,11 +35,16 @@ static kiln_status submit_request(const kiln_submit_desc *desc, void *data)
     request *r = data;
     for (size_t i = 0; i < desc->after.count; i++) {
         size_t had = r->before.count;
-        KILN_TRY(kiln_event_set_add(&r->before, desc->after.events[i]));
+        if (desc->after.events[i] != r->gate)
+            KILN_TRY(kiln_event_set_add(&r->before, desc->after.events[i]));
         if (r->before.count > had)
             kiln_event_retain(desc->after.events[i]);
     }
-    return r->mapping ? kiln_host_task(r->queue, hold, r->mapping, desc) : KILN_OK;
+    if (!r->gate)
+        return KILN_OK;
+    kiln_event *event = NULL;
+    KILN_TRY(kiln_event_create(r->queue, desc->after, 0, "the host's access to a buffer", &event));
+    return kiln_schedule_submit(event, desc->event);
 }
 
 static kiln_status wait_for(kiln_event *event, const kiln_access *access, const char *function)
@@ -60,42 +60,35 @@ static kiln_status wait_for(kiln_event *event, const kiln_access *access, const 
                      access->store->label, kiln_error_message());
 }
 
-/* Waits for the access's turn. Takes over the mapping, unless it succeeds. */
-static kiln_status take_turn(kiln_access *access, kiln_mapping *mapping, const char *function)
+static kiln_status take_turn(kiln_access *access, kiln_event *gate, const char *function)
 {
-    request r = {.queue = access->store->host.mover, .mapping = mapping};
+    request r = {.queue = access->store->host.mover, .gate = gate};
     kiln_status status = kiln_access_submit(
-        r.queue, access, 1, KILN_DESC(kiln_submit_desc, .event = NULL), submit_request, &r);
-    bool submitted = status == KILN_OK;
+        r.queue, access, 1, KILN_DESC(kiln_submit_desc, .after = {&gate, 1}), submit_request, &r);
     for (size_t i = 0; i < r.before.count; i++) {
         if (status == KILN_OK)
             status = wait_for(r.before.items[i], access, function);
         kiln_event_release(r.before.items[i]);
     }
     kiln_event_set_clear(&r.before);
-    if (mapping && !submitted)
-        free(mapping);
-    else if (mapping && status != KILN_OK)
-        let_go(mapping);
     return status;
 }
 
 /* The first turn leaves no trace, so a failure that it finds stays with the buffer. The second
  * has only what other threads submitted meanwhile to wait for. */
 static kiln_status begin(kiln_buffer *buffer, size_t offset, size_t bytes, kiln_access_mode mode,
-                         const char *function, kiln_mapping **mapping)
+                         const char *function, kiln_mapping *mapping)
 {
     kiln_access access;
     KILN_TRY(kiln_access_make(buffer, offset, bytes, mode, NULL, function, &access));
     KILN_TRY(take_turn(&access, NULL, function));
-    kiln_mapping *made = malloc(sizeof *made);
-    if (!made)
-        return kiln_no_memory("a mapping");
-    *made = (kiln_mapping){.address = kiln_access_address(&access)};
-    sem_init(&made->done, 0, 0);
-    KILN_TRY(take_turn(&access, made, function));
-    *mapping = made;
-    return KILN_OK;
+    *mapping = (kiln_mapping){
+        .store = access.store, .address = kiln_access_address(&access), .thread = pthread_self()};
+    KILN_TRY(kiln_host_event_create(access.store->context, &mapping->gate));
+    kiln_status status = take_turn(&access, mapping->gate, function);
+    if (status != KILN_OK)
+        let_go(mapping->gate);
+    return status;
 }
 
 static kiln_status check_copy(const kiln_buffer *buffer, size_t offset, const void *memory,
@@ -111,11 +104,11 @@ kiln_status kiln_buffer_read(kiln_buffer *buffer, size_t offset, void *to, size_
     KILN_TRY(check_copy(buffer, offset, to, bytes, __func__));
     if (bytes == 0)
         return KILN_OK;
-    kiln_mapping *mapping = NULL;
+    kiln_mapping mapping;
     KILN_TRY(begin(buffer, offset, bytes, KILN_ACCESS_IN, __func__, &mapping));
-    if (to != mapping->address)
-        memmove(to, mapping->address, bytes);
-    let_go(mapping);
+    if (to != mapping.address)
+        memmove(to, mapping.address, bytes);
+    let_go(mapping.gate);
     return KILN_OK;
 }
 
@@ -125,10 +118,10 @@ kiln_status kiln_buffer_write_as(kiln_buffer *buffer, size_t offset, const void 
     KILN_TRY(check_copy(buffer, offset, from, bytes, function));
     if (bytes == 0)
         return KILN_OK;
-    kiln_mapping *mapping = NULL;
+    kiln_mapping mapping;
     KILN_TRY(begin(buffer, offset, bytes, KILN_ACCESS_OUT, function, &mapping));
-    memmove(mapping->address, from, bytes);
-    let_go(mapping);
+    memmove(mapping.address, from, bytes);
+    let_go(mapping.gate);
     return KILN_OK;
 }
 
@@ -143,9 +136,9 @@ kiln_status kiln_buffer_write_back(kiln_buffer *buffer)
     if (!buffer->store->host.borrowed)
         return kiln_invalid("%s: %s wraps no memory of the application's; use kiln_buffer_read",
                             __func__, buffer->store->label);
-    kiln_mapping *mapping = NULL;
+    kiln_mapping mapping;
     KILN_TRY(begin(buffer, 0, buffer->bytes, KILN_ACCESS_INOUT, __func__, &mapping));
-    let_go(mapping);
+    let_go(mapping.gate);
     return KILN_OK;
 }
 
@@ -155,38 +148,86 @@ kiln_status kiln_buffer_map(kiln_buffer *buffer, size_t offset, size_t bytes, ki
     KILN_REQUIRE(address);
     if (!kiln_is_access_mode(mode))
         return kiln_invalid("%s: %d is not a kiln_access_mode", __func__, (int)mode);
-    kiln_mapping *mapping = NULL;
-    KILN_TRY(begin(buffer, offset, bytes, mode, __func__, &mapping));
+    kiln_mapping *mapping = malloc(sizeof *mapping);
+    kiln_status status = mapping ? begin(buffer, offset, bytes, mode, __func__, mapping)
+                                 : kiln_no_memory("a mapping");
+    if (status != KILN_OK) {
+        free(mapping);
+        return status;
+    }
     *address = mapping->address;
-    pthread_mutex_lock(&buffer->store->lock);
-    LIST_INSERT_HEAD(&buffer->store->mappings, mapping, in_store);
-    pthread_mutex_unlock(&buffer->store->lock);
+    kiln_context *context = buffer->store->context;
+    pthread_mutex_lock(&context->schedule_lock);
+    LIST_INSERT_HEAD(&context->mappings, mapping, in_context);
+    pthread_mutex_unlock(&context->schedule_lock);
     return KILN_OK;
+}
+
+/* Ends a mapping at that address, or at any for NULL. Threads may each have one of the same range,
+ * and the caller's own is preferred. */
+static bool end_mapping(const kiln_store *store, const void *address)
+{
+    kiln_mapping *found = NULL;
+    pthread_mutex_lock(&store->context->schedule_lock);
+    for (kiln_mapping *mapping = LIST_FIRST(&store->context->mappings);
+         mapping && !(found && pthread_equal(found->thread, pthread_self()));
+         mapping = LIST_NEXT(mapping, in_context))
+        if (mapping->store == store && (!address || mapping->address == address))
+            found = mapping;
+    if (found)
+        LIST_REMOVE(found, in_context);
+    pthread_mutex_unlock(&store->context->schedule_lock);
+    if (!found)
+        return false;
+    let_go(found->gate);
+    free(found);
+    return true;
 }
 
 kiln_status kiln_buffer_unmap(kiln_buffer *buffer, const void *address)
 {
     KILN_TRY(kiln_buffer_check(buffer, 0, 0, __func__));
-    kiln_store *store = buffer->store;
-    pthread_mutex_lock(&store->lock);
-    kiln_mapping *mapping = LIST_FIRST(&store->mappings);
-    while (mapping && mapping->address != address)
-        mapping = LIST_NEXT(mapping, in_store);
-    if (mapping)
-        LIST_REMOVE(mapping, in_store);
-    pthread_mutex_unlock(&store->lock);
-    if (!mapping)
-        return kiln_invalid(
-            "%s: %p is not what kiln_buffer_map gave for %s, or is unmapped already", __func__,
-            address, store->label);
-    let_go(mapping);
-    return KILN_OK;
+    KILN_REQUIRE(address);
+    if (end_mapping(buffer->store, address))
+        return KILN_OK;
+    return kiln_invalid("%s: %p is not what kiln_buffer_map gave for %s, or is unmapped already",
+                        __func__, address, buffer->store->label);
 }
 
 void kiln_store_end_mappings(kiln_store *store)
 {
-    for (kiln_mapping *mapping = LIST_FIRST(&store->mappings), *next; mapping; mapping = next) {
-        next = LIST_NEXT(mapping, in_store);
-        let_go(mapping);
+    while (end_mapping(store, NULL)) {
     }
+}
+
+/* What follows a closed gate is not being moved along, so its next is free to use. */
+static bool leads_to(const kiln_event *gate, const kiln_event *awaited, uint64_t search)
+{
+    kiln_event *stack = NULL;
+    for (const kiln_event *event = gate; event && event != awaited;) {
+        for (const kiln_edge *edge = event->dependants; edge; edge = edge->next) {
+            if (edge->to->searched == search)
+                continue;
+            edge->to->searched = search;
+            edge->to->next = stack;
+            stack = edge->to;
+        }
+        event = stack;
+        stack = stack ? stack->next : NULL;
+    }
+    return awaited->searched == search;
+}
+
+kiln_status kiln_mappings_refuse_wait(const kiln_event *event)
+{
+    kiln_context *context = event->queue->context;
+    uint64_t search = ++context->searches;
+    for (const kiln_mapping *mapping = LIST_FIRST(&context->mappings); mapping;
+         mapping = LIST_NEXT(mapping, in_context))
+        if (pthread_equal(mapping->thread, pthread_self()) &&
+            leads_to(mapping->gate, event, search))
+            return kiln_invalid("the wait would never end, because this thread has %s mapped; call "
+                                "kiln_buffer_unmap first",
+                                mapping->store->label);
+    return KILN_OK;
 }

@@ -8,6 +8,9 @@
 kiln_status kiln_buffer_write_as(kiln_buffer *buffer, size_t offset, const void *from, size_t bytes,
                                  const char *function);
 
+/* Fails if the event is held back by a mapping of this thread's. Needs the schedule's lock. */
+kiln_status kiln_mappings_refuse_wait(const kiln_event *event);
+
 /* Lets go of whatever the application left mapped. */
 void kiln_store_end_mappings(kiln_store *store);
 

@@ -6,6 +6,7 @@
 #include "lib/schedule.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 kiln_status kiln_accesses_add(kiln_accesses *list, const kiln_access *access)
 {
@@ -47,13 +48,16 @@ kiln_status kiln_accesses_schedule(kiln_accesses *list, kiln_event *event, kiln_
     return status;
 }
 
-static kiln_status describe_spans(const kiln_accesses *list, kiln_event *launch)
+kiln_status kiln_accesses_fit_launch(kiln_accesses *list, kiln_event *launch)
 {
     kiln_span *spans = malloc(list->count * sizeof *spans);
     if (!spans)
         return kiln_no_memory("a launch's accessors");
     for (size_t i = 0; i < list->count; i++) {
-        const kiln_access *access = &list->items[i];
+        kiln_access *access = &list->items[i];
+        /* An empty launch does nothing, so it must not discard what it would have replaced. */
+        if (kiln_volume(launch->command.launch.grid.global) == 0)
+            access->mode |= KILN_ACCESS_IN;
         spans[i] = (kiln_span){kiln_access_address(access), access->end - access->start,
                                (access->mode & KILN_ACCESS_OUT) != 0};
     }
@@ -65,51 +69,49 @@ static kiln_status describe_spans(const kiln_accesses *list, kiln_event *launch)
 
 kiln_status kiln_accesses_launch(kiln_accesses *list, kiln_event *launch, kiln_event **handle)
 {
-    /* An empty launch does nothing, so it must not discard what it would have replaced. */
-    for (size_t i = 0; i < list->count && kiln_volume(launch->command.launch.grid.global) == 0; i++)
-        list->items[i].mode |= KILN_ACCESS_IN;
-    kiln_status status = describe_spans(list, launch);
+    kiln_status status = launch->stands_in ? KILN_OK : kiln_accesses_fit_launch(list, launch);
     if (status == KILN_OK)
         return kiln_accesses_schedule(list, launch, handle);
     kiln_event_release(launch);
     return status;
 }
 
-/* ---- kiln_launch */
+/* ---- Accessors as arguments */
 
-/* Makes an accessor into a plain pointer, which is kept at address. */
-static kiln_status resolve(const kiln_queue *queue, const kiln_kernel_info *kernel, size_t index,
-                           kiln_arg *arg, void **address, kiln_accesses *list)
+kiln_status kiln_accesses_resolve(kiln_accesses *list, const kiln_queue *queue,
+                                  const kiln_kernel *kernel, kiln_arg *args, uintptr_t *addresses)
 {
-    kiln_access access;
-    kiln_status status = kiln_access_from_arg(arg, queue->device, "an accessor", &access);
-    if (status != KILN_OK)
-        return kiln_fail(status, "kernel %s: argument %zu, %s", kernel->name, index,
-                         kiln_error_message());
-    if (kernel->params[index].kind != KILN_PARAM_POINTER)
-        return kiln_invalid("kernel %s: argument %zu is an accessor, but the parameter is not a "
-                            "pointer to global memory",
-                            kernel->name, index);
-    *address = kiln_access_address(&access);
-    *arg = KILN_ARG(*address);
-    return kiln_accesses_add(list, &access);
+    const kiln_kernel_info *info = kernel->info;
+    for (uint32_t i = 0; i < info->param_count; i++) {
+        if (!kiln_is_access_mode(args[i].flags))
+            continue;
+        if (info->params[i].kind != KILN_PARAM_POINTER)
+            return kiln_invalid("kernel %s: argument %u is an accessor, but the parameter is not a "
+                                "pointer to global memory",
+                                info->name, i);
+        kiln_access access;
+        kiln_status status = kiln_access_from_arg(&args[i], queue->device, "an accessor", &access);
+        if (status != KILN_OK)
+            return kiln_fail(status, "kernel %s: argument %u, %s", info->name, i,
+                             kiln_error_message());
+        KILN_TRY(kiln_accesses_add(list, &access));
+        addresses[i] = (uintptr_t)kiln_access_address(&access);
+        args[i] = KILN_ARG(addresses[i]);
+    }
+    return KILN_OK;
 }
 
 kiln_status kiln_launch_on_buffers(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,
                                    const kiln_launch_desc *desc)
 {
     size_t count = kernel->info->param_count;
-    kiln_arg *plain = malloc(count * (sizeof *plain + sizeof(void *)));
+    kiln_arg *plain = malloc(count * (sizeof *plain + sizeof(uintptr_t)));
     if (!plain)
         return kiln_no_memory("a launch's accessors");
-    void **addresses = (void **)(plain + count);
+    memcpy(plain, args, count * sizeof *plain);
     kiln_accesses list = {0};
-    kiln_status status = KILN_OK;
-    for (size_t i = 0; i < count && status == KILN_OK; i++) {
-        plain[i] = args[i];
-        if (kiln_is_access_mode(args[i].flags))
-            status = resolve(queue, kernel->info, i, &plain[i], &addresses[i], &list);
-    }
+    kiln_status status =
+        kiln_accesses_resolve(&list, queue, kernel, plain, (uintptr_t *)(plain + count));
     kiln_event *launch = NULL;
     if (status == KILN_OK)
         status = kiln_launch_build(queue, kernel, plain, count, desc, &launch);

@@ -24,7 +24,6 @@ typedef struct {
     pthread_mutex_t lock;
     kiln_replica host; /* the CPU device's too; the others follow it */
     kiln_segments segments;
-    LIST_HEAD(, kiln_mapping) mappings;
 
     char label[]; /* for messages: "the buffer" or "buffer 'name'" */
 } kiln_store;

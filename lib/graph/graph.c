@@ -40,6 +40,8 @@ void kiln_node_destroy(kiln_node *node)
     if (!node)
         return;
     kiln_kernel_release(node->recipe.kernel);
+    kiln_accesses_clear(&node->accesses);
+    kiln_accesses_clear(&node->run_accesses);
     free(node->after);
     free(node->ready);
     free(node);

@@ -5,6 +5,7 @@
 #ifndef KILN_LIB_GRAPH_GRAPH_H
 #define KILN_LIB_GRAPH_GRAPH_H
 
+#include "lib/buffer/access.h"
 #include "lib/cpu/cpu.h"
 #include "lib/recipe.h"
 
@@ -20,10 +21,12 @@ typedef struct {
     size_t *after;          /* earlier nodes */
     size_t after_count;
     bool followed; /* by a later one */
+    kiln_accesses accesses;
 
     kiln_command *ready; /* as built for the CPU, or NULL if it cannot be a step */
     size_t steps;        /* in the run of them from here on */
     size_t first_patch;
+    kiln_accesses run_accesses; /* of all those steps, if it is their first */
 } kiln_node;
 
 typedef struct {
@@ -86,6 +89,15 @@ kiln_status kiln_graph_check_args(const kiln_graph *graph, const kiln_arg *args,
 /* What a bound argument becomes. moved is room for a pointer, which the result may refer to. */
 kiln_arg kiln_binding_apply(const kiln_graph *graph, kiln_binding binding, const kiln_arg *args,
                             uintptr_t *moved);
+
+/* ---- buffers.c */
+
+/* Adds a step's accesses to those of the steps before it. */
+kiln_status kiln_accesses_merge(kiln_accesses *run, const kiln_accesses *step);
+/* Whether a replay's argument could replace one of its accessors. */
+bool kiln_node_may_lose_accesses(const kiln_node *node);
+/* Lists a node's accesses. If the replay has arguments, those that they replace are left out. */
+kiln_status kiln_node_accesses(const kiln_node *node, bool rebound, kiln_accesses *list);
 
 /* ---- steps.c */
 

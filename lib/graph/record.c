@@ -154,6 +154,38 @@ kiln_status kiln_record_submit(kiln_event *event, kiln_event **handle)
     return status;
 }
 
+static kiln_status hand_to_node(const kiln_event *event, kiln_accesses *list)
+{
+    kiln_graph *graph = NULL;
+    size_t index = 0;
+    KILN_TRY(lock_recording(event->queue, "a command on buffers", &graph));
+    if (find_node(graph, event, &index)) {
+        graph->nodes[index]->accesses = *list;
+        *list = (kiln_accesses){0};
+    }
+    return unlock(event->queue, KILN_OK);
+}
+
+kiln_status kiln_record_accesses(const kiln_access *accesses, size_t count,
+                                 const kiln_submit_desc *desc, kiln_submitter *submit, void *data)
+{
+    kiln_accesses list = {0};
+    kiln_event *event = NULL;
+    kiln_status status = KILN_OK;
+    for (size_t i = 0; i < count && status == KILN_OK; i++)
+        status = kiln_accesses_add(&list, &accesses[i]);
+    if (status == KILN_OK)
+        status = submit(KILN_DESC(kiln_submit_desc, .after = desc->after, .event = &event), data);
+    if (status == KILN_OK)
+        status = hand_to_node(event, &list);
+    if (status == KILN_OK && desc->event)
+        *desc->event = event;
+    else
+        kiln_event_release(event);
+    kiln_accesses_clear(&list);
+    return status;
+}
+
 kiln_status kiln_record_lifetime(kiln_queue *queue, kiln_event **event)
 {
     kiln_event *spare = NULL;

@@ -6,6 +6,7 @@
 #include "lib/schedule.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define NAME "kiln_graph_replay"
 
@@ -16,8 +17,9 @@ typedef struct {
     bool linear;          /* its commands go one after another, whatever the graph allows */
     bool uses_steps;
 
-    kiln_event *entry[2]; /* what its first commands wait for: the lead, and an earlier replay */
-    kiln_event **events;  /* in the order of submission */
+    kiln_event *entry[2];    /* what its first commands wait for: the lead, and an earlier replay */
+    kiln_event **events;     /* in the order of submission */
+    kiln_accesses *accesses; /* for each of those */
     size_t count;
 
     /* Room for building one node. */
@@ -92,11 +94,29 @@ static kiln_status build_node(const replay *r, size_t index, kiln_event **event)
                 ? kiln_binding_apply(r->graph, node->bindings[i], r->args, &r->moved[i])
                 : recipe.args[i];
     recipe.args = r->node_args;
-    kiln_status status = recipe.build(r->queue, &recipe, after_node(r, node), event);
+    kiln_accesses *accesses = &r->accesses[r->count];
+    kiln_status status = kiln_node_accesses(node, r->args != NULL, accesses);
+    if (status == KILN_OK && r->args && recipe.kernel)
+        status = kiln_accesses_resolve(accesses, r->queue, recipe.kernel, r->node_args, r->moved);
+    if (status == KILN_OK)
+        status = recipe.build(r->queue, &recipe, after_node(r, node), event);
     if (status != KILN_OK)
         return kiln_fail(status, NAME ": command %zu: %s", index, kiln_error_message());
     (*event)->fence = KILN_FENCE_NONE; /* It orders only the graph's own commands. */
-    return KILN_OK;
+    if (!recipe.kernel || accesses->count == 0)
+        return KILN_OK;
+    status = kiln_accesses_fit_launch(accesses, *event);
+    if (status != KILN_OK)
+        kiln_event_release(*event);
+    return status;
+}
+
+static kiln_status build_steps(const replay *r, size_t first, kiln_event **event)
+{
+    const kiln_accesses *run = &r->graph->nodes[first]->run_accesses;
+    for (size_t i = 0; i < run->count; i++)
+        KILN_TRY(kiln_accesses_add(&r->accesses[r->count], &run->items[i]));
+    return kiln_graph_build_steps(r->queue, r->graph, first, r->args, after_in_line(r), event);
 }
 
 static kiln_status build_end(replay *r)
@@ -123,9 +143,7 @@ static kiln_status build_all(replay *r, const kiln_submit_desc *options)
     for (size_t i = 0; i < graph->count; r->count++) {
         size_t steps = r->uses_steps ? graph->nodes[i]->steps : 0;
         kiln_event **event = &r->events[r->count];
-        KILN_TRY(steps
-                     ? kiln_graph_build_steps(r->queue, graph, i, r->args, after_in_line(r), event)
-                     : build_node(r, i, event));
+        KILN_TRY(steps ? build_steps(r, i, event) : build_node(r, i, event));
         i += kiln_max(steps, 1);
     }
     return options->event || graph->lifetime ? build_end(r) : KILN_OK;
@@ -136,7 +154,10 @@ static kiln_status submit_all(const replay *r, kiln_event **last)
 {
     for (size_t i = 0; i < r->count; i++) {
         kiln_event_retain(r->events[i]);
-        KILN_TRY(kiln_schedule_submit(r->events[i], i + 1 == r->count ? last : NULL));
+        kiln_event **handle = i + 1 == r->count ? last : NULL;
+        KILN_TRY(r->accesses[i].count > 0
+                     ? kiln_accesses_schedule(&r->accesses[i], r->events[i], handle)
+                     : kiln_schedule_submit(r->events[i], handle));
     }
     return KILN_OK;
 }
@@ -145,11 +166,12 @@ static kiln_status run(replay *r, const kiln_submit_desc *options, kiln_event **
 {
     const kiln_graph *graph = r->graph;
     size_t events = graph->count + 2, after = kiln_max(graph->most_after, graph->count);
-    char *room = malloc((events + after) * sizeof(kiln_event *) +
+    char *room = malloc(events * sizeof(kiln_accesses) + (events + after) * sizeof(kiln_event *) +
                         graph->most_args * (sizeof(kiln_arg) + sizeof(uintptr_t)));
     if (!room)
         return kiln_no_memory("a replay");
-    r->events = (kiln_event **)(void *)room;
+    r->accesses = memset(room, 0, events * sizeof(kiln_accesses));
+    r->events = (kiln_event **)(void *)(r->accesses + events);
     r->after = r->events + events;
     r->node_args = (kiln_arg *)(void *)(r->after + after);
     r->moved = (uintptr_t *)(r->node_args + graph->most_args);
@@ -160,6 +182,8 @@ static kiln_status run(replay *r, const kiln_submit_desc *options, kiln_event **
         status = submit_all(r, last);
     for (size_t i = 0; i < r->count; i++)
         kiln_event_release(r->events[i]);
+    for (size_t i = 0; i <= r->count && i < events; i++)
+        kiln_accesses_clear(&r->accesses[i]);
     free(room);
     return status;
 }

@@ -46,7 +46,7 @@ static bool can_be_step(const kiln_graph *graph, const kiln_node *node)
         if (node->bindings[i].bound &&
             (!node->recipe.kernel || graph->parameters[node->bindings[i].parameter].local))
             return false;
-    return node->ready != NULL;
+    return node->ready && !kiln_node_may_lose_accesses(node);
 }
 
 static void add_step(kiln_graph *graph, size_t index)
@@ -83,11 +83,16 @@ kiln_status kiln_graph_make_steps(kiln_graph *graph)
     graph->patches = calloc(arguments + 1, sizeof *graph->patches);
     if (!graph->steps || !graph->step_args || !graph->patches)
         return kiln_no_memory("a graph");
+    kiln_node *first = NULL;
     for (size_t i = 0; i < graph->count; i++) {
         kiln_node *node = graph->nodes[i];
         node->first_patch = graph->patch_count;
-        if (node->steps > 0)
-            add_step(graph, i);
+        if (node->steps == 0)
+            continue;
+        if (!first || graph->nodes[i - 1]->steps == 0)
+            first = node;
+        add_step(graph, i);
+        KILN_TRY(kiln_accesses_merge(&first->run_accesses, &node->accesses));
     }
     return KILN_OK;
 }

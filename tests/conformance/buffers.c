@@ -3,6 +3,7 @@
 #include "tests/conformance/single_source.h"
 
 #include <glib.h>
+#include <pthread.h>
 
 enum { N = 64, CELL = sizeof(uint32_t), BYTES = N * CELL };
 
@@ -122,6 +123,9 @@ START_TEST(a_mapping_holds_back_what_conflicts_with_it)
     void *address = NULL;
     ASSERT_OK(kiln_buffer_map(a, 0, BYTES, KILN_ACCESS_INOUT, &address));
     ASSERT_OK(step(queue, b, a, 0, NULL));
+    uint32_t cell;
+    ASSERT_INVALID(kiln_queue_wait(queue), "never end", "has buffer 'counts' mapped");
+    ASSERT_INVALID(kiln_buffer_read(b, 0, &cell, CELL), "kiln_buffer_unmap");
     for (size_t i = 0; i < N; i++)
         ((uint32_t *)address)[i] += 5;
     ASSERT_OK(kiln_buffer_unmap(a, address));
@@ -231,6 +235,94 @@ START_TEST(many_small_ranges_and_many_readers_keep_their_order)
 }
 END_TEST
 
+static kiln_status double_cells(void *const *addresses, void *unused)
+{
+    (void)unused;
+    for (size_t i = 0; i < N; i++)
+        ((uint32_t *)addresses[0])[i] *= 2;
+    return KILN_OK;
+}
+
+START_TEST(a_graph_derives_its_order_at_each_replay)
+{
+    kiln_queue *queue = out_of_order_queue(test_device(_i));
+    kiln_buffer *source = counting_buffer(), *sum = zero_buffer();
+    kiln_buffer *recorded = zero_buffer(), *other = zero_buffer();
+    kiln_graph *graph = NULL;
+    ASSERT_OK(kiln_graph_begin(queue));
+    ASSERT_OK(kiln_buffer_fill(queue, sum, 0, &(uint32_t){1}, CELL, N, NULL));
+    ASSERT_OK(step(queue, sum, source, 0, NULL));
+    ASSERT_OK(kiln_buffer_task(queue, double_cells, NULL, &KILN_INOUT_ARG(sum), 1, NULL));
+    ASSERT_OK(step(queue, recorded, sum, 0, NULL));
+    ASSERT_OK(kiln_graph_bind(queue, NULL, 0, 0));
+    ASSERT_OK(kiln_graph_end(queue, &graph));
+    kiln_buffer_retain(sum);
+    assert_linear(sum, 0, 0);
+    kiln_buffer_release(sum);
+
+    ASSERT_OK(kiln_graph_replay(queue, graph, NULL, 0, NULL));
+    ASSERT_OK(step(in_order_queue(selected(NULL, "cpu")), source, source, 0, NULL));
+    ASSERT_OK(kiln_graph_replay(queue, graph, &KILN_INOUT_ARG(other), 1, NULL));
+    ASSERT_INVALID(kiln_graph_replay(queue, graph, &KILN_INOUT_ARG(NULL), 1, NULL), "is NULL");
+    kiln_graph_release(graph);
+    kiln_buffer_release(source);
+    assert_linear(other, 8, 6);
+    assert_linear(recorded, 2, 6);
+}
+END_TEST
+
+START_TEST(a_chain_of_recorded_launches_keeps_its_place_among_other_queues)
+{
+    kiln_device *device = test_device(_i);
+    kiln_queue *queue = in_order_queue(device), *other = in_order_queue(device);
+    kiln_buffer *a = counting_buffer(), *b = zero_buffer();
+    kiln_graph *graph = NULL;
+    ASSERT_OK(kiln_graph_begin(queue));
+    ASSERT_OK(step(queue, b, a, 0, NULL));
+    ASSERT_OK(step(queue, a, b, 0, NULL));
+    ASSERT_OK(kiln_graph_end(queue, &graph));
+    sem_t *gate = add_gate(other, NULL);
+    ASSERT_OK(step(other, a, a, 1, NULL));
+    ASSERT_OK(kiln_graph_replay(queue, graph, NULL, 0, NULL));
+    kiln_graph_release(graph);
+    sem_post(gate);
+    assert_linear(a, 16, 4);
+    assert_linear(b, 4, 1);
+}
+END_TEST
+
+static void *count_up(void *data)
+{
+    kiln_buffer **buffers = (kiln_buffer **)data;
+    kiln_queue *queue = in_order_queue(NULL);
+    for (int round = 0; round < 10; round++) {
+        void *address = NULL;
+        uint32_t cell;
+        if (kiln_buffer_copy(queue, buffers[1], 0, buffers[0], 0, BYTES, NULL) != KILN_OK ||
+            kiln_buffer_read(buffers[1], 0, &cell, CELL) != KILN_OK ||
+            kiln_buffer_map(buffers[0], 0, BYTES, KILN_ACCESS_INOUT, &address) != KILN_OK)
+            break;
+        for (size_t i = 0; i < N; i++)
+            ((uint32_t *)address)[i]++;
+        kiln_buffer_unmap(buffers[0], address);
+    }
+    return NULL;
+}
+
+START_TEST(threads_share_buffers)
+{
+    test_device(_i);
+    kiln_buffer *buffers[] = {counting_buffer(), zero_buffer()};
+    pthread_t threads[3];
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, count_up, (void *)buffers), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+        pthread_join(threads[i], NULL);
+    assert_linear(buffers[0], 1, 30);
+    kiln_buffer_release(buffers[1]);
+}
+END_TEST
+
 START_TEST(random_commands_on_buffers_match_serial_execution)
 {
     g_setenv("KILN_THREADS", "3", TRUE);
@@ -248,5 +340,8 @@ TEST_SUITE(buffers)
     ADD_DEVICE_TEST(tests, wrapped_memory_is_the_applications_again_after_a_write_back);
     ADD_DEVICE_TEST(tests, mistakes_are_explained_and_leave_the_data_intact);
     ADD_DEVICE_TEST(tests, many_small_ranges_and_many_readers_keep_their_order);
+    ADD_DEVICE_TEST(tests, a_graph_derives_its_order_at_each_replay);
+    ADD_DEVICE_TEST(tests, a_chain_of_recorded_launches_keeps_its_place_among_other_queues);
+    ADD_DEVICE_TEST(tests, threads_share_buffers);
     ADD_DEVICE_TEST(tests, random_commands_on_buffers_match_serial_execution);
 }
