@@ -105,8 +105,7 @@ kiln_blocks kiln_blocks_for(const kiln_device *device, size_t count)
     enum { RUNS_PER_UNIT = 4, GROUPS_PER_UNIT = 8, MAX_BLOCKS = 1024, SHORTEST_RUN = 16 << 10 };
     const kiln_device_info *info = &device->info;
     bool tiles = (info->gpu || !info->has_double) && info->max_group_size >= KILN_TILE_GROUP;
-    uint64_t most =
-        (uint64_t)kiln_max(info->compute_units, 1) * (tiles ? GROUPS_PER_UNIT : RUNS_PER_UNIT);
+    uint64_t most = kiln_max(info->compute_units, 1) * (tiles ? GROUPS_PER_UNIT : RUNS_PER_UNIT);
     size_t length = kiln_round_up(kiln_divide_up(count, kiln_min(most, MAX_BLOCKS)),
                                   tiles ? KILN_TILE : SHORTEST_RUN);
     return (kiln_blocks){.tiles = tiles,
