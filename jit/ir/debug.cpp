@@ -206,6 +206,10 @@ void kiln_debug_copy_variables(LLVMValueRef from, unsigned from_param, LLVMValue
                 continue;
             if (!slot)
                 slot = keep_pointer(target, target.getArg(to_param));
+            /* The optimiser drops the variables of a scope that has no instruction yet. */
+            if (!target.hasOptNone() && record->getVariable()->isParameter() &&
+                !record->getDebugLoc().getInlinedAt())
+                slot->user_back()->setDebugLoc(record->getDebugLoc());
             declare(slot, record->getVariable(),
                     DIExpression::prepend(record->getExpression(), DIExpression::DerefBefore,
                                           offset.getSExtValue()),
