@@ -19,6 +19,7 @@ enum {
     KILN_SITE_ARRIVES = 1 << 10,  /* at a barrier */
     KILN_SITE_LEAVES = 1 << 11,
     KILN_SITE_SUBGROUP = 1 << 12, /* the barrier is a sub-group's */
+    KILN_SITE_SUMS = 1 << 13,     /* the hook itself adds the value to a reduction's float */
 };
 
 /* A place in the code that calls a hook. */

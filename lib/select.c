@@ -175,6 +175,10 @@ static kiln_status explain(const search *s)
         return kiln_fail(s->refused->refused, "%s", s->refused->refusal.text);
     if (s->wanted.shown[0]) {
         const kiln_device *ruled_out = first_match(s->context, &s->wanted);
+        if (ruled_out && s->wanted.driver == KILN_DRIVER_CHECK)
+            return kiln_fail(KILN_ERROR_UNSUPPORTED_ARCH,
+                             "%s. Set KILN_UNSUPPORTED_ARCH=1 to check a rehearsal of it",
+                             ruled_out->refusal.text);
         if (ruled_out)
             return kiln_fail(KILN_ERROR_NOT_FOUND, "%s conflicts with the architectures: %s",
                              s->wanted.shown, ruled_out->refusal.text);

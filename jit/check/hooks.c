@@ -5,6 +5,7 @@
  *            %x = load float, ptr %real */
 #include "jit/check/parts.h"
 #include "jit/ir/builtins.h"
+#include "jit/ir/reductions.h"
 #include "jit/vectorise/rules.h"
 #include "jit/vectorise/shim.h"
 
@@ -160,6 +161,19 @@ static void hook_access(kiln_instrumenter *in, LLVMValueRef access, kiln_check_s
     kiln_shim_drop_metadata(access);
 }
 
+static void hook_sum(kiln_instrumenter *in, LLVMValueRef call)
+{
+    LLVMValueRef pointer = LLVMGetOperand(call, 0), origin = kiln_check_origin(in, pointer);
+    kiln_check_site site = {.used = UINT64_MAX,
+                            .bytes = sizeof(float),
+                            .align = sizeof(float),
+                            .flags = KILN_SITE_READS | KILN_SITE_WRITES | KILN_SITE_ATOMIC |
+                                     KILN_SITE_SUMS};
+    kiln_ir_build_before(in->builder, call);
+    call_hook(in, FIELD(access), kiln_check_add_site(in, call, site),
+              KILN_VALUES(origin, bits_of(in, pointer), bits_of(in, LLVMGetOperand(call, 1))));
+}
+
 static LLVMValueRef add_block_site(kiln_instrumenter *in, LLVMValueRef call, unsigned operand,
                                    uint32_t flags)
 {
@@ -248,6 +262,9 @@ void kiln_check_hook_kernel(kiln_instrumenter *in)
             hook_access(in, instruction, g_array_index(accesses, kiln_check_site, access++));
         } else if (LLVMIsAMemIntrinsic(instruction)) {
             hook_block(in, instruction);
+            LLVMInstructionEraseFromParent(instruction);
+        } else if (kiln_calls_reduction(instruction, NULL)) {
+            hook_sum(in, instruction);
             LLVMInstructionEraseFromParent(instruction);
         } else if (LLVMIsAFenceInst(instruction)) {
             synchronise_before(in, instruction, instruction, ordering_flags(in, instruction));

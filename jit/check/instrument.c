@@ -41,11 +41,14 @@ static void instrument_kernel(kiln_instrumenter *in, LLVMValueRef kernel)
     kiln_check_place_kernel_variables(in);
 }
 
+/* But for sums of floats, which would lose their small terms. Those have a hook of their own. */
 static void make_reductions_atomic(const kiln_unit *unit, LLVMValueRef kernel)
 {
     kiln_reduction reduction;
     KILN_EACH_INSTRUCTION_IN (call, kernel)
-        if (kiln_calls_reduction(call, &reduction))
+        if (kiln_calls_reduction(call, &reduction) &&
+            (reduction.operation != LLVMAtomicRMWBinOpFAdd ||
+             LLVMGetTypeKind(reduction.type) != LLVMFloatTypeKind))
             kiln_reduction_make_atomic(unit->builder, call);
 }
 

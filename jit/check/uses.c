@@ -9,7 +9,7 @@ enum { MAX_DEPTH = 64 };
 typedef struct {
     const kiln_instrumenter *in;
     LLVMValueRef load;
-    bool piece, stored, computed;
+    bool piece, stored, computed, guesses;
     unsigned depth;
     GHashTable *known; /* uint64_t by value; nothing yet, for a phi that leads back to itself */
 } search;
@@ -115,6 +115,9 @@ static uint64_t used_by(search *s, LLVMValueRef value, LLVMValueRef user)
     case LLVMStore:
         s->stored = true;
         return LLVMGetOperand(user, 1) == value ? UINT64_MAX : 0;
+    case LLVMAtomicCmpXchg:
+        s->guesses |= LLVMGetOperand(user, 1) == value;
+        return UINT64_MAX;
     case LLVMSelect:
         return LLVMGetOperand(user, 0) == value ? UINT64_MAX : used_bytes(s, user);
     case LLVMPHI:
@@ -166,6 +169,9 @@ void kiln_check_find_uses(const kiln_instrumenter *in, LLVMValueRef load, kiln_c
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     search s = {.in = in, .load = load, .piece = kiln_check_is_piece(in, load), .known = known};
     site->used = used_bytes(&s, load);
+    /* A compare-and-swap loop starts from a plain read, and comes to no harm if that is stale. */
+    if (s.guesses)
+        site->flags |= KILN_SITE_ATOMIC;
     if (s.stored && s.piece)
         site->flags |= KILN_SITE_CARRIES;
     if (s.stored && (s.computed || !s.piece))

@@ -130,6 +130,30 @@ static void check_set(kiln_check_run *run, const kiln_check_access *access)
         kiln_check_find_access(run, KILN_FINDING_UNSET, access);
 }
 
+static void shadow(kiln_check_run *run, const kiln_check_access *access, uint64_t carried)
+{
+    uint32_t flags = access->site->flags;
+    if (flags & KILN_SITE_READS)
+        check_set(run, access);
+    if (flags & KILN_SITE_WRITES)
+        kiln_check_mark_set(access, carried);
+    if (flags & KILN_SITE_ATOMIC)
+        kiln_check_acquire(run, access);
+    kiln_check_touch(run, access);
+    if (flags & KILN_SITE_ATOMIC)
+        kiln_check_release(run, access);
+}
+
+/* The exact sum is kept for as long as the float in memory is still its rounding. */
+static void add_to_sum(kiln_check_run *run, const kiln_check_access *access, uint64_t bits)
+{
+    float *sum = (float *)(void *)kiln_check_data(access), term;
+    double *exact = &run->sums[kiln_check_place(access)];
+    memcpy(&term, &bits, sizeof term);
+    *exact = ((float)*exact == *sum && *sum != 0 ? *exact : *sum) + term;
+    *sum = (float)*exact;
+}
+
 static void *hook_access(kiln_check_run *run, uint32_t site_number, uint32_t item, uint64_t origin,
                          uint64_t address, uint64_t value)
 {
@@ -142,20 +166,13 @@ static void *hook_access(kiln_check_run *run, uint32_t site_number, uint32_t ite
     if (doomed || !admit(run, &access, origin, address))
         return memset(run->sink, 0, site->bytes);
     unsigned char *data = kiln_check_data(&access);
-    if (!access.object->cells)
-        return data;
-
-    if (site->flags & KILN_SITE_READS)
-        check_set(run, &access);
-    if (site->flags & KILN_SITE_WRITES)
-        kiln_check_mark_set(&access, carried);
-    access.changes_nothing =
-        site->flags & KILN_SITE_HAS_VALUE && memcmp(data, &value, site->bytes) == 0;
-    if (site->flags & KILN_SITE_ATOMIC)
-        kiln_check_acquire(run, &access);
-    kiln_check_touch(run, &access);
-    if (site->flags & KILN_SITE_ATOMIC)
-        kiln_check_release(run, &access);
+    if (access.object->cells) {
+        access.changes_nothing =
+            site->flags & KILN_SITE_HAS_VALUE && memcmp(data, &value, site->bytes) == 0;
+        shadow(run, &access, carried);
+    }
+    if (site->flags & KILN_SITE_SUMS)
+        add_to_sum(run, &access, value);
     return data;
 }
 

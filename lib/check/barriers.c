@@ -45,51 +45,55 @@ bool kiln_check_precedes(const kiln_check_run *run, uint32_t other, uint32_t tim
 
 /* ---- Barriers */
 
-static void report_absentees(kiln_check_run *run, const kiln_team *team)
+static void report_absentees(kiln_check_run *run)
 {
-    bool whole = team == run->teams;
-    uint32_t first = whole ? 0 : team->first - team->first % run->subgroup_size;
-    uint32_t size = whole ? run->group_size : kiln_min(run->subgroup_size, run->group_size - first);
-    if (team->arrived == 0 || team->arrived == size)
+    if (run->arrived == 0 || run->arrived == run->group_size)
         return;
-    char *text = kiln_check_new_finding(run, KILN_FINDING_BARRIER, team->barrier);
+    char *text = kiln_check_new_finding(run, KILN_FINDING_BARRIER, run->barrier);
     if (text)
-        kiln_append(text, KILN_FINDING_BYTES,
-                    "divergent barrier: only %u of a %s's %u work-items reach it\n  the first is "
-                    "%s\n  move it out of the branch or loop, and let none return before it",
-                    team->arrived, whole ? "group" : "sub-group", size,
-                    kiln_check_who(run, run->first_item + team->first, team->barrier).text);
+        kiln_append(
+            text, KILN_FINDING_BYTES,
+            "divergent barrier: only %u of a group's %u work-items reach it\n  the first is "
+            "%s\n  move it out of the branch or loop, and let none return before it",
+            run->arrived, run->group_size,
+            kiln_check_who(run, run->first_item + run->first_arrival, run->barrier).text);
 }
 
-static void arrive(kiln_check_run *run, kiln_team *team, const kiln_check_site *site, uint32_t item)
+/* Only for the group's barriers: a sub-group's is for whichever lanes are active. */
+static void count_arrival(kiln_check_run *run, const kiln_check_site *site, uint32_t item)
 {
-    advance(&team->will, run->items[item].acquired);
-    if (team->arrived++ == 0) {
-        team->barrier = site;
-        team->first = item;
+    if (run->arrived++ == 0) {
+        run->barrier = site;
+        run->first_arrival = item;
     }
     char *text =
-        site == team->barrier ? NULL : kiln_check_new_finding(run, KILN_FINDING_BARRIER, site);
+        site == run->barrier ? NULL : kiln_check_new_finding(run, KILN_FINDING_BARRIER, site);
     if (text)
         kiln_append(text, KILN_FINDING_BYTES,
                     "divergent barrier: work-items wait at different ones\n  %s\n  %s\n  make them "
                     "all reach the same barrier, outside the branch",
-                    kiln_check_who(run, run->first_item + team->first, team->barrier).text,
+                    kiln_check_who(run, run->first_item + run->first_arrival, run->barrier).text,
                     kiln_check_who(run, run->first_item + item, site).text);
+}
+
+static void arrive(kiln_check_run *run, kiln_team *team, const kiln_check_site *site, uint32_t item)
+{
+    run->items[item].waits_at = team->barriers;
+    advance(&team->will, run->items[item].acquired);
+    if (team == run->teams)
+        count_arrival(run, site, item);
 }
 
 /* All who are coming have arrived by the time the first one leaves. */
 static void leave(kiln_check_run *run, kiln_team *team, kiln_item_state *item)
 {
-    uint32_t *passed = &item->barriers[team != run->teams];
-    if (*passed == team->barriers) {
-        report_absentees(run, team);
+    if (item->waits_at == team->barriers) {
         team->barriers++;
         team->met = tick(run);
         team->acquired = team->will;
-        team->arrived = 0;
+        if (team == run->teams)
+            kiln_check_end_phase(run);
     }
-    *passed = team->barriers;
     advance(&item->acquired, team->acquired);
 }
 
@@ -100,10 +104,10 @@ void kiln_check_begin_group(kiln_check_run *run)
     run->group_published = 0;
 }
 
-void kiln_check_end_group(kiln_check_run *run)
+void kiln_check_end_phase(kiln_check_run *run)
 {
-    for (uint32_t i = 0; i < team_count(run); i++)
-        report_absentees(run, &run->teams[i]);
+    report_absentees(run);
+    run->arrived = 0;
 }
 
 /* ---- Release and acquire */
@@ -124,27 +128,20 @@ static uint32_t publish(kiln_check_run *run, const kiln_check_site *site, uint32
     return state->released;
 }
 
-static uint32_t *releases_at(const kiln_check_run *run, const kiln_check_access *atomic)
-{
-    enum { SPREAD = 1031 };
-    uint64_t place = atomic->object->number * SPREAD + atomic->offset / KILN_WORD;
-    return &run->place_releases[place % KILN_RELEASE_SLOTS];
-}
-
 void kiln_check_acquire(kiln_check_run *run, const kiln_check_access *atomic)
 {
     kiln_item_state *state = &run->items[atomic->item];
     if (run->place_releases && atomic->site->flags & KILN_SITE_READS)
         advance(atomic->site->flags & KILN_SITE_ACQUIRES ? &state->acquired : &state->seen,
-                *releases_at(run, atomic));
+                run->place_releases[kiln_check_place(atomic)]);
 }
 
 void kiln_check_release(kiln_check_run *run, const kiln_check_access *atomic)
 {
     if (run->place_releases && atomic->site->flags & KILN_SITE_WRITES)
-        advance(releases_at(run, atomic), atomic->site->flags & KILN_SITE_RELEASES
-                                              ? publish(run, atomic->site, atomic->item)
-                                              : run->items[atomic->item].fenced);
+        advance(&run->place_releases[kiln_check_place(atomic)],
+                atomic->site->flags & KILN_SITE_RELEASES ? publish(run, atomic->site, atomic->item)
+                                                         : run->items[atomic->item].fenced);
 }
 
 void kiln_check_synchronise(kiln_check_run *run, uint32_t site_number, uint32_t item)

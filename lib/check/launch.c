@@ -3,6 +3,7 @@
 
 #include "common/report.h"
 #include "lib/grid.h"
+#include "lib/local_memory.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -10,9 +11,12 @@
 
 void kiln_check_pack_local_sizes(const kiln_kernel_info *kernel, const kiln_arg *args, char *block)
 {
-    for (uint32_t i = 0; i < kernel->param_count; i++)
-        if (kernel->params[i].kind == KILN_PARAM_LOCAL)
-            memcpy(block + kernel->params[i].offset, &args[i].bytes, sizeof args[i].bytes);
+    for (uint32_t i = 0; i < kernel->param_count; i++) {
+        if (kernel->params[i].kind != KILN_PARAM_LOCAL)
+            continue;
+        uint64_t bytes = kiln_arg_local_bytes(&args[i]);
+        memcpy(block + kernel->params[i].offset, &bytes, sizeof bytes);
+    }
 }
 
 static void *zeros(kiln_check_run *run, uint64_t count, uint64_t size)
@@ -96,11 +100,13 @@ static void set_up(kiln_check_run *run)
     run->variables = zeros(run, link->variable_count, sizeof *run->variables);
     for (uint32_t i = 0; run->variables && i < link->variable_count; i++)
         make_variable(run, i);
+    if (flags & KILN_SITE_SUMS)
+        run->sums = zeros(run, KILN_PLACE_SLOTS, sizeof *run->sums);
     if (flags & KILN_SITE_RELEASES) {
         uint64_t items = kiln_min(kiln_volume(run->command->launch.grid.global), UINT64_C(1) << 32);
         run->item_releases = zeros(run, items, sizeof(uint32_t));
         run->group_releases = zeros(run, items / run->group_size + 1, sizeof(uint32_t));
-        run->place_releases = zeros(run, KILN_RELEASE_SLOTS, sizeof(uint32_t));
+        run->place_releases = zeros(run, KILN_PLACE_SLOTS, sizeof(uint32_t));
     }
 }
 
@@ -112,6 +118,7 @@ static void tear_down(kiln_check_run *run)
         free(run->variables[i].cells);
     }
     free(run->variables);
+    free(run->sums);
     free(run->sink);
     free(run->caches);
     free(run->items);
@@ -151,7 +158,7 @@ static bool run_groups(kiln_check_run *run, void *local, void *private_memory)
         kiln_check_begin_group(run);
         code->function(&range, command->launch.args, local, private_memory, run->group,
                        run->group + 1);
-        kiln_check_end_group(run);
+        kiln_check_end_phase(run);
     }
     return true;
 }

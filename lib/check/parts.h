@@ -160,11 +160,11 @@ typedef struct {
 
 /* Times count the synchronisations in a launch. One made at time t covers accesses up to t. */
 typedef struct {
-    uint32_t barriers[2]; /* how many it has left: the group's, then the sub-group's */
-    uint32_t released;    /* when it last did, to its group at least */
-    uint32_t acquired;    /* the latest release that it has synchronised with */
-    uint32_t seen;        /* or would have, after an acquire fence */
-    uint32_t fenced;      /* its last release fence */
+    uint32_t waits_at; /* its team's count of barriers, when it last came to one */
+    uint32_t released; /* when it last did, to its group at least */
+    uint32_t acquired; /* the latest release that it has synchronised with */
+    uint32_t seen;     /* or would have, after an acquire fence */
+    uint32_t fenced;   /* its last release fence */
     bool suppress_next;
 } kiln_item_state;
 
@@ -172,8 +172,6 @@ typedef struct {
 typedef struct {
     uint32_t barriers, met;  /* how many it has passed, and when it last did */
     uint32_t acquired, will; /* by any member before that, and before the one to come */
-    uint32_t arrived, first; /* how many are at the next barrier, and who came first */
-    const kiln_check_site *barrier;
 } kiln_team;
 
 /* The object that a site reached last, and the origins that lead there. */
@@ -183,7 +181,7 @@ typedef struct {
     uint64_t tag; /* what rehearsal has added to its addresses */
 } kiln_site_cache;
 
-enum { KILN_RELEASE_SLOTS = 4096 };
+enum { KILN_PLACE_SLOTS = 4096 };
 
 struct kiln_check_run {
     kiln_checker *checker;
@@ -202,6 +200,7 @@ struct kiln_check_run {
     kiln_site_cache *caches;
     kiln_object *variables, *mappings;
     kiln_object report; /* for printf and assert; it is Kiln's own, so it has no shadow */
+    double *sums;       /* what reductions have added to floats, unrounded; by kiln_check_place */
     void *sink;         /* where suppressed accesses go */
     uint64_t suppressed;
     jmp_buf give_up;
@@ -212,11 +211,13 @@ struct kiln_check_run {
     uint32_t first_item; /* of the group, numbering all in the launch */
     uint32_t now;
     kiln_item_state *items;
-    kiln_team *teams; /* the group, then its sub-groups */
-    uint32_t group_published;
+    kiln_team *teams;         /* the group, then its sub-groups */
+    uint32_t group_published; /* its accesses up to then are covered by some member's release */
+    const kiln_check_site *barrier; /* that the group is gathering at */
+    uint32_t arrived, first_arrival;
     /* NULL if the kernel never releases. */
     uint32_t *item_releases, *group_releases; /* to other groups */
-    uint32_t *place_releases;                 /* by a hash of the atomic's place */
+    uint32_t *place_releases;                 /* by kiln_check_place */
 };
 
 /* blocks.c */
@@ -260,7 +261,8 @@ const kiln_visit *kiln_check_find_rival(kiln_check_run *run, kiln_touch_kind kin
 
 /* barriers.c */
 void kiln_check_begin_group(kiln_check_run *run);
-void kiln_check_end_group(kiln_check_run *run);
+/* At a barrier of the group, or at its end. */
+void kiln_check_end_phase(kiln_check_run *run);
 void kiln_check_synchronise(kiln_check_run *run, uint32_t site, uint32_t item);
 void kiln_check_acquire(kiln_check_run *run, const kiln_check_access *atomic);
 void kiln_check_release(kiln_check_run *run, const kiln_check_access *atomic);
@@ -292,6 +294,13 @@ void kiln_check_transfer(kiln_check_run *run);
 static inline unsigned char *kiln_check_data(const kiln_check_access *access)
 {
     return access->object->data + access->item * access->object->item_stride + access->offset;
+}
+
+/* A hash of where an access goes, which is the same on every run. */
+static inline size_t kiln_check_place(const kiln_check_access *access)
+{
+    enum { SPREAD = 1031 };
+    return (access->object->number * SPREAD + access->offset / KILN_WORD) % KILN_PLACE_SLOTS;
 }
 
 /* The bits that rehearsal has set in an address to hide it from the host, or 0. */

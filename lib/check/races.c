@@ -16,8 +16,17 @@ typedef struct {
     unsigned mask;
 } touch;
 
+/* Whether one work-item touched the whole word, as is usual. */
+static bool is_whole(const kiln_footprint *print)
+{
+    static const uint8_t whole[KILN_WORD] = {SELF, SELF, SELF, SELF};
+    return memcmp(print->near, whole, sizeof whole) == 0;
+}
+
 static unsigned mask_of(const kiln_footprint *print)
 {
+    if (is_whole(print))
+        return 0xf;
     return (print->near[0] != 0) | (print->near[1] != 0) << 1 | (print->near[2] != 0) << 2 |
            (print->near[3] != 0) << 3;
 }
@@ -32,21 +41,20 @@ static const kiln_visit *own_visit(const kiln_check_run *run, const kiln_footpri
     return print->visit >= run->first_visit ? &run->checker->visits[print->visit] : NULL;
 }
 
+static bool is_unordered(const touch *t, uint32_t other, uint32_t time)
+{
+    return other != t->item && !kiln_check_precedes(t->run, other, time, t->access->item);
+}
+
 /* The bytes of this access that another work-item has touched, with nothing to order the two. */
 static unsigned contested(const touch *t, const kiln_footprint *print)
 {
+    if (is_whole(print))
+        return is_unordered(t, print->item, print->time) ? t->mask : 0;
     unsigned bytes = 0;
-    bool unordered = false;
-    for (unsigned byte = 0, asked = 0; byte < KILN_WORD; byte++) {
-        if (!(t->mask >> byte & 1) || !print->near[byte])
-            continue;
-        uint32_t other = toucher(print, byte);
-        if (print->near[byte] != asked)
-            unordered = other != t->item &&
-                        !kiln_check_precedes(t->run, other, print->time, t->access->item);
-        asked = print->near[byte];
-        bytes |= (unsigned)unordered << byte;
-    }
+    for (unsigned byte = 0; byte < KILN_WORD; byte++)
+        if (t->mask >> byte & 1 && print->near[byte])
+            bytes |= (unsigned)is_unordered(t, toucher(print, byte), print->time) << byte;
     return bytes;
 }
 
@@ -98,9 +106,12 @@ static void compare(const touch *t, const kiln_footprint *print)
             report_race(t, print, own->kind, bytes);
     }
     uint32_t list = own ? own->next : print->visit;
-    const kiln_visit *rival = list ? kiln_check_find_rival(t->run, t->kind, t->mask, list,
-                                                           own ? own->next_mask : mask_of(print))
-                                   : NULL;
+    const kiln_visit *head = &t->run->checker->visits[list];
+    if (head->all_past == t->run->first_visit ||
+        !(head->kinds_in_list & kiln_touch_rivals(t->kind)))
+        return;
+    const kiln_visit *rival = kiln_check_find_rival(t->run, t->kind, t->mask, list,
+                                                    own ? own->next_mask : mask_of(print));
     if (!rival)
         return;
     kiln_check_access place = *t->access;
@@ -120,6 +131,12 @@ static void record(const touch *t, kiln_footprint *print)
     unsigned mask = t->mask & ~(own && t->kind != KILN_TOUCH_WRITE ? contested(t, print) : 0);
     if (!mask)
         return;
+    print->site = run->link ? kiln_min(t->access->site - run->link->sites, UINT16_MAX) : 0;
+    if (mask == 0xf && own && own->kind == t->kind && is_whole(print)) {
+        print->item = t->item;
+        print->time = run->now;
+        return;
+    }
     unsigned old_mask = mask_of(print);
     uint32_t near = t->item - print->item + SELF;
     if (!(old_mask & ~mask) || !own || own->kind != t->kind || print->time != run->now ||
@@ -132,7 +149,6 @@ static void record(const touch *t, kiln_footprint *print)
     for (unsigned byte = 0; byte < KILN_WORD; byte++)
         if (mask >> byte & 1)
             print->near[byte] = near;
-    print->site = run->link ? kiln_min(t->access->site - run->link->sites, UINT16_MAX) : 0;
     print->visit = kiln_check_visit(run, t->kind, mask_of(print), own ? own->next : print->visit,
                                     own ? own->next_mask : old_mask);
 }

@@ -94,8 +94,6 @@ const kiln_visit *kiln_check_find_rival(kiln_check_run *run, kiln_touch_kind kin
 {
     kiln_visit *visits = run->checker->visits, *head = &visits[list];
     unsigned rivals = kiln_touch_rivals(kind);
-    if (!(head->kinds_in_list & rivals))
-        return NULL;
     bool all_past = true;
     while (list && visits[list].all_past != run->first_visit) {
         const kiln_visit *visit = &visits[list];

@@ -46,6 +46,7 @@ static const fault faults[] = {
     {"counter_zeroed_in_same_launch", {"data race: atomic update", "written by work-item 0,"}},
     {"race_on_one_byte", {"data race: read of 1 byte at offset 0 of", "95 more"}},
     {"writes_that_differ", {"data race: write", "written by work-item 0 at"}},
+    {"plain_read_among_atomics", {"data race: ", "by work-item 1 at"}},
     {"flag_without_release", {"data race: read", "by work-item 100 at"}},
     {"last_group_without_acquire", {"data race: read", "cannot order two groups"}},
     {"write_after_unlock", {"data race: read", "by work-item 1 at"}},
@@ -170,6 +171,10 @@ END_TEST
 START_TEST(checks_combine_with_rehearsal)
 {
     g_setenv("KILN_ARCH", "gfx908", TRUE);
+    kiln_device *refused = NULL;
+    ASSERT_FAILS(kiln_device_select(new_context(KILN_DESC(kiln_context_desc, .log = gather_log)),
+                                    "check", &refused),
+                 KILN_ERROR_UNSUPPORTED_ARCH, "KILN_UNSUPPORTED_ARCH=1");
     g_setenv("KILN_UNSUPPORTED_ARCH", "1", TRUE);
     kiln_queue *queue = checking_queue();
     ck_assert_uint_eq(device_property(kiln_queue_device(queue), KILN_DEVICE_IS_REHEARSAL), 1);

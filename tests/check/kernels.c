@@ -293,6 +293,16 @@ KERNEL(writes_that_differ)
     out[0] = 1 + bug * in[ID]; /* FAULT */
 }
 
+/* The first guess of a compare-and-swap may be stale. A result may not. */
+KERNEL(plain_read_among_atomics)
+{
+    int seen = in[0];
+    while (!__atomic_compare_exchange_n(&in[0], &seen, seen + 1, 0, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED)) {
+    }
+    out[ID] = bug ? in[0] : seen; /* FAULT */
+}
+
 KERNEL(flag_without_release)
 {
     if (ID == 0) {
