@@ -84,10 +84,14 @@ END_TEST
 
 START_TEST(a_kernel_that_cannot_run_fails_the_build)
 {
-    test_result result = compile_for("sm_86", "-O0", PROGRAM_SOURCE("mistakes.c"));
+    const char *source = test_write_file(
+        "hoard.c", "#include <kiln.h>\n"
+                   "KILN_KERNEL void hoard(int *p)\n"
+                   "{ KILN_LOCAL int all[1 << 16]; all[p[0]] = 1; p[1] = all[p[2]]; }\n");
+    test_result result = compile_for("sm_86", "-O0", source);
     ck_assert_int_eq(result.status, 1);
-    ASSERT_CONTAINS(result.err, "kernel 'removes_a_file' cannot be compiled");
-    ASSERT_CONTAINS(result.err, "'remove'");
+    ASSERT_CONTAINS(result.err, "kernel 'hoard' cannot be compiled");
+    ASSERT_CONTAINS(result.err, "local memory");
 }
 END_TEST
 
