@@ -16,8 +16,12 @@ static const kiln_key_machine here = {{1, 2}, kiln_host_cpu_identify};
 static const kiln_key_machine elsewhere = {{1, 2}, other_cpu};
 static const char *const options[] = {"-DA", "B"};
 
-static const kiln_job source = {
-    KILN_JOB_PREPARE, .prepare = {"m", KILN_LANGUAGE_C, {"abc", 3}, options, 2, "/d", NULL}};
+static const kiln_job source = {KILN_JOB_PREPARE, .prepare = {.name = "m",
+                                                              .language = KILN_LANGUAGE_C,
+                                                              .code = {"abc", 3},
+                                                              .options = options,
+                                                              .option_count = 2,
+                                                              .directory = "/d"}};
 static const kiln_job code = {KILN_JOB_COMPILE,
                               .compile = {"m", {"abc", 3}, "k", "cpu", {0}, NULL, {0}}};
 
