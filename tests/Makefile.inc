@@ -34,3 +34,4 @@ include tests/cuda/Makefile.inc
 include tests/hsa/Makefile.inc
 include tests/cc/Makefile.inc
 include tests/contract/Makefile.inc
+include tests/diagnose/Makefile.inc

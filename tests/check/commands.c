@@ -160,6 +160,37 @@ START_TEST(copies_and_fills_need_dependencies_too)
 }
 END_TEST
 
+static void signal_host_event(kiln_event *event, kiln_status status, void *host_event)
+{
+    (void)event;
+    kiln_host_event_signal(host_event, status, NULL);
+}
+
+START_TEST(every_way_of_ordering_counts)
+{
+    set_up();
+    kiln_event **marker = event_slot(), **signalled = event_slot();
+    put(loose, a, 1, NULL);
+    ASSERT_OK(kiln_queue_barrier(loose, NULL));
+    move(loose, b, a, NULL);
+    ASSERT_OK(kiln_queue_marker(loose, SUBMIT(.event = marker)));
+    kiln_event *polled = move(one, a, b, *marker);
+    while (kiln_event_poll(polled) == KILN_NOT_READY)
+        g_usleep(100);
+    ASSERT_OK(kiln_host_event_create(NULL, signalled));
+    kiln_event *last = move(loose, a, b, *signalled);
+    ASSERT_OK(kiln_event_on_finish(move(two, b, a, NULL), signal_host_event, *signalled));
+    ASSERT_OK(kiln_event_wait(last));
+
+    /* A marker follows what came before it, but holds back nothing that comes after. */
+    put(loose, a, 1, NULL);
+    ASSERT_OK(kiln_queue_marker(loose, NULL));
+    move(loose, b, a, NULL);
+    ASSERT_FAILS(kiln_queue_wait(loose), KILN_ERROR_KERNEL, "missing dependency");
+    tear_down();
+}
+END_TEST
+
 /* Random graphs of commands that each read one array and write another. A plain closure of the
  * edges says whether the last command has a rival. */
 START_TEST(findings_match_reachability_in_random_graphs)
@@ -341,6 +372,7 @@ TEST_SUITE(commands)
     tcase_add_test(tests, write_must_follow_every_reader);
     tcase_add_test(tests, unordered_commands_may_share_an_allocation);
     tcase_add_test(tests, copies_and_fills_need_dependencies_too);
+    tcase_add_test(tests, every_way_of_ordering_counts);
     tcase_add_test(tests, findings_match_reachability_in_random_graphs);
     tcase_add_test(tests, freed_memory_cannot_be_used);
     tcase_add_test(tests, free_must_follow_users_on_other_queues);
