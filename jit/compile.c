@@ -108,6 +108,9 @@ kiln_status kiln_jit_compile(const kiln_compile_job *job, kiln_binary *binary)
     g_autoptr(kiln_remarks) remarks =
         job->variant.flags & KILN_VARIANT_EXPLANATION ? kiln_remarks_new() : NULL;
     unit.remarks = remarks;
+    /* Explain the code that nearly every launch gets. */
+    if (remarks)
+        unit.variant.flags |= KILN_VARIANT_SMALL_RANGE;
 
     KILN_TRY(load(&unit, job->bitcode, job->kernel));
     KILN_TRY(specialise(&unit, target));

@@ -92,19 +92,20 @@ static LLVMMetadataRef users_line(LLVMValueRef instruction)
 }
 
 /* An instruction that has lost its line is placed where its first operand with one was computed. */
-static LLVMMetadataRef nearest_line(LLVMValueRef instruction)
+static LLVMMetadataRef nearest_line(LLVMValueRef instruction, unsigned depth)
 {
     LLVMMetadataRef location = users_line(instruction);
-    for (int i = 0; !location && i < LLVMGetNumOperands(instruction); i++)
+    for (int i = 0; !location && depth > 0 && i < LLVMGetNumOperands(instruction); i++)
         if (LLVMIsAInstruction(LLVMGetOperand(instruction, i)))
-            location = users_line(LLVMGetOperand(instruction, i));
+            location = nearest_line(LLVMGetOperand(instruction, i), depth - 1);
     return location;
 }
 
 void kiln_remark_at(const kiln_unit *unit, const char *kernel, LLVMValueRef instruction,
                     const char *text)
 {
-    LLVMMetadataRef location = nearest_line(instruction);
+    enum { DEPTH = 4 };
+    LLVMMetadataRef location = nearest_line(instruction, DEPTH);
     placed remark = {.text = g_strdup(text)};
     if (location)
         remark = (placed){file_of(location), LLVMDILocationGetLine(location),

@@ -206,7 +206,7 @@ static bool is_harmless(const kiln_block *block)
     return true;
 }
 
-static bool is_cold(const kiln_block *block)
+bool kiln_block_is_cold(const kiln_block *block)
 {
     unsigned cold = LLVMGetEnumAttributeKindForName("cold", strlen("cold"));
     KILN_EACH_INSTRUCTION (call, block->ref)
@@ -221,7 +221,7 @@ static void skip_if_empty(writer *w, const kiln_block *block)
     kiln_emitter *e = &w->e;
     LLVMBasicBlockRef body = kiln_new_block(e), next = start(w, kiln_block_next(block, NULL));
     LLVMValueRef any = kiln_any(e, e->mask);
-    if (is_cold(block))
+    if (kiln_block_is_cold(block))
         kiln_branch_expecting(e, LLVMBuildNot(e->builder, any, ""), next, body);
     else
         LLVMBuildCondBr(e->builder, any, body, next);

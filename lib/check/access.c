@@ -52,6 +52,17 @@ static bool fits(const kiln_check_access *access)
     return access->offset < room && access->bytes <= room - access->offset;
 }
 
+/* A launch has its pointer arguments vetted, but not those inside structs or in memory. */
+static bool is_reachable(const kiln_check_run *run, const kiln_object *object)
+{
+    if (!run->device->info.gpu || object == &run->report)
+        return true;
+    if (object->kind != KILN_OBJECT_BLOCK)
+        return object->kind != KILN_OBJECT_MAPPING;
+    const kiln_block *block = KILN_CONTAINER(object, const kiln_block, object);
+    return block->kind != KILN_MEMORY_DEVICE || block->device == run->device;
+}
+
 static void aim(kiln_check_access *access, const kiln_site_cache *cache, uint64_t address)
 {
     access->object = cache->object;
@@ -60,7 +71,7 @@ static void aim(kiln_check_access *access, const kiln_site_cache *cache, uint64_
 
 static bool refuse(kiln_check_run *run, kiln_finding_kind kind, const kiln_check_access *access)
 {
-    kiln_check_find_access(run, kind, access);
+    kiln_check_find_fault(run, kind, access);
     count_suppressed(run);
     return false;
 }
@@ -91,7 +102,8 @@ static bool admit_to_buffer(kiln_check_run *run, const kiln_check_access *access
         kiln_append(text, KILN_FINDING_BYTES, "\n  its accessor is kiln_in; use kiln_inout");
     else if (text)
         kiln_append(text, KILN_FINDING_BYTES,
-                    "\n  its accessor covers only the %zu bytes from offset %" PRIu64,
+                    "\n  its accessor covers only the %zu bytes from offset %" PRIu64
+                    "; widen that, or index from its start",
                     violated->bytes, access->offset - (address - (uintptr_t)violated->address));
     count_suppressed(run);
     return false;
@@ -106,9 +118,9 @@ static bool admit(kiln_check_run *run, kiln_check_access *access, uint64_t origi
         bool freed = false;
         *cache = look_up(run, origin, address, &freed);
         aim(access, cache, address);
-        if (freed) {
+        if (freed || (access->object && !is_reachable(run, access->object))) {
             cache->object = NULL;
-            return refuse(run, KILN_FINDING_FREED, access);
+            return refuse(run, freed ? KILN_FINDING_FREED : KILN_FINDING_UNREACHABLE, access);
         }
         if (!access->object || !fits(access))
             return refuse(run, KILN_FINDING_BOUNDS, access);
@@ -127,7 +139,7 @@ static void check_set(kiln_check_run *run, const kiln_check_access *access)
     run->link->unset = unset;
     if (unset & site->used ||
         (unset && site->flags & KILN_SITE_STORED && kiln_check_is_all_unset(access)))
-        kiln_check_find_access(run, KILN_FINDING_UNSET, access);
+        kiln_check_find_fault(run, KILN_FINDING_UNSET, access);
 }
 
 static void shadow(kiln_check_run *run, const kiln_check_access *access, uint64_t carried)
@@ -205,7 +217,7 @@ static void hook_move(kiln_check_run *run, uint32_t site, uint32_t item, uint64_
     if (!admit(run, &to, to_origin, to_address))
         return;
     if (bytes >= LARGER_THAN_PADDING && kiln_check_is_all_unset(&from))
-        kiln_check_find_access(run, KILN_FINDING_UNSET, &from);
+        kiln_check_find_fault(run, KILN_FINDING_UNSET, &from);
     to.changes_nothing = memcmp(kiln_check_data(&to), kiln_check_data(&from), bytes) == 0;
     kiln_check_copy_set(&to, &from);
     kiln_check_touch(run, &to);

@@ -35,7 +35,8 @@ static kiln_block *create(const kiln_allocation *allocation)
                                      .bytes = bytes,
                                      .data = zone + MARGIN,
                                      .cells = calloc(bytes / KILN_WORD + 1, sizeof(kiln_cell))},
-                          .kind = allocation->kind};
+                          .kind = allocation->kind,
+                          .device = allocation->device};
     if (!block->object.cells) {
         destroy(block);
         return NULL;

@@ -61,6 +61,7 @@ static void run_job(kiln_job *job)
     kiln_command *command = kiln_job_command(job);
     const kiln_event *event = KILN_CONTAINER(command, kiln_event, command);
     kiln_check_run run = {.checker = event->queue->context->checker,
+                          .device = event->queue->device,
                           .command = command,
                           .actor.id = kiln_event_id(event),
                           .past = event->past};

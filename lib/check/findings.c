@@ -120,6 +120,7 @@ char *kiln_check_find_access(kiln_check_run *run, kiln_finding_kind kind,
     static const char *const titles[] = {
         [KILN_FINDING_BOUNDS] = "out-of-bounds ",
         [KILN_FINDING_FREED] = "use after free: ",
+        [KILN_FINDING_UNREACHABLE] = "unreachable memory: ",
         [KILN_FINDING_MISALIGNED] = "misaligned ",
         [KILN_FINDING_READ_ONLY] = "read-only memory: ",
         [KILN_FINDING_UNSET] = "uninitialised ",
@@ -136,11 +137,48 @@ char *kiln_check_find_access(kiln_check_run *run, kiln_finding_kind kind,
     if (run->link)
         kiln_append(text, KILN_FINDING_BYTES, "\n  by %s",
                     kiln_check_who(run, run->first_item + access->item, access->site).text);
-    if (kind == KILN_FINDING_MISALIGNED)
+    return text;
+}
+
+static const char *advice_on_bounds(const kiln_object *object)
+{
+    if (!object)
+        return "point it at memory from kiln_malloc_device or its kin";
+    if (object->kind == KILN_OBJECT_BLOCK)
+        return "keep the index in range, or allocate more; sizes are in bytes";
+    return "keep the index in range, or make the array larger";
+}
+
+static const char *advice_on(kiln_finding_kind kind, const kiln_object *object)
+{
+    switch (kind) {
+    case KILN_FINDING_FREED:
+        return "call kiln_free after submitting the memory's last user";
+    case KILN_FINDING_UNREACHABLE:
+        return object->kind == KILN_OBJECT_BLOCK
+                   ? "that is another GPU's; move it with kiln_copy, or use kiln_malloc_shared"
+                   : "a GPU cannot follow this pointer; use kiln_malloc_device or its kin";
+    case KILN_FINDING_READ_ONLY:
+        return "write to a copy of the constant";
+    case KILN_FINDING_UNSET:
+        return object->kind == KILN_OBJECT_LOCAL
+                   ? "local memory starts unset in every group: write it first, before a barrier"
+                   : "new memory is not zeroed: write it first, or use kiln_fill";
+    default:
+        return advice_on_bounds(object);
+    }
+}
+
+void kiln_check_find_fault(kiln_check_run *run, kiln_finding_kind kind,
+                           const kiln_check_access *access)
+{
+    char *text = kiln_check_find_access(run, kind, access);
+    if (text && kind == KILN_FINDING_MISALIGNED)
         kiln_append(text, KILN_FINDING_BYTES,
                     "\n  its type needs an address that is a multiple of %u; use memcpy",
                     access->site->align);
-    return text;
+    else if (text)
+        kiln_append(text, KILN_FINDING_BYTES, "\n  %s", advice_on(kind, access->object));
 }
 
 void kiln_check_find_unordered(kiln_check_run *run, const kiln_check_access *access,

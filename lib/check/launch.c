@@ -59,7 +59,7 @@ static void make_variable(kiln_check_run *run, uint32_t index)
 static void shape_groups(kiln_check_run *run)
 {
     enum { ITEMS_AT_ONCE = 256 };
-    const kiln_device *device = KILN_CONTAINER(run->command, kiln_event, command)->device;
+    const kiln_device *device = run->device;
     kiln_grid grid = run->command->launch.grid;
     if (grid.local[0] == 0)
         kiln_grid_choose_local(&grid, device, kiln_min(ITEMS_AT_ONCE, device->info.max_group_size));

@@ -92,6 +92,7 @@ typedef struct kiln_block {
     kiln_allocation zone; /* with the empty room on both sides */
     kiln_object object;
     kiln_memory_kind kind;
+    const kiln_device *device;
     /* Under the checker's lock. */
     bool freed;
     kiln_actor users[KILN_BLOCK_USERS]; /* the latest, and those that it does not follow */
@@ -132,6 +133,7 @@ typedef struct kiln_checker {
 typedef enum {
     KILN_FINDING_BOUNDS,
     KILN_FINDING_FREED,
+    KILN_FINDING_UNREACHABLE,
     KILN_FINDING_MISALIGNED,
     KILN_FINDING_READ_ONLY,
     KILN_FINDING_UNSET,
@@ -185,6 +187,7 @@ enum { KILN_PLACE_SLOTS = 4096 };
 
 struct kiln_check_run {
     kiln_checker *checker;
+    const kiln_device *device;
     const kiln_command *command;
     kiln_actor actor;
     const kiln_past *past;
@@ -282,6 +285,9 @@ kiln_phrase kiln_check_who(const kiln_check_run *run, uint32_t item, const kiln_
 /* "scale: out-of-bounds write of 4 bytes at offset 8 of ...", or NULL as above. */
 char *kiln_check_find_access(kiln_check_run *run, kiln_finding_kind kind,
                              const kiln_check_access *access);
+/* The same, with the advice that usually suits the kind. */
+void kiln_check_find_fault(kiln_check_run *run, kiln_finding_kind kind,
+                           const kiln_check_access *access);
 void kiln_check_find_unordered(kiln_check_run *run, const kiln_check_access *access,
                                kiln_actor rival, bool rival_writes);
 /* KILN_OK if there are none. */

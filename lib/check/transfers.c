@@ -38,7 +38,7 @@ static bool admit(kiln_check_run *run, kiln_check_access *access, const void *po
     }
     uint64_t room = block->object.bytes;
     if (freed || access->offset >= room || access->bytes > room - access->offset) {
-        kiln_check_find_access(run, freed ? KILN_FINDING_FREED : KILN_FINDING_BOUNDS, access);
+        kiln_check_find_fault(run, freed ? KILN_FINDING_FREED : KILN_FINDING_BOUNDS, access);
         return false;
     }
     kiln_check_touch(run, access);

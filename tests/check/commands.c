@@ -351,6 +351,29 @@ START_TEST(ordinary_memory_works_and_cannot_crash)
 }
 END_TEST
 
+START_TEST(rehearsed_gpu_cannot_follow_stored_pointers_to_foreign_memory)
+{
+    g_setenv("KILN_ARCH", "sm_86,gfx908", TRUE);
+    g_setenv("KILN_UNSUPPORTED_ARCH", "1", TRUE);
+    set_up();
+    kiln_queue *other = in_order_queue(selected(NULL, "check:1"));
+    int host = 0, **table = shared_zeros(one, sizeof *table);
+    *table = &host;
+    RUN(one, "chase", 1, NULL, KILN_ARG(table));
+    ASSERT_FAILS(kiln_queue_wait(one), KILN_ERROR_KERNEL, "unreachable memory: write",
+                 "ordinary host memory", "kiln_malloc_device");
+    ck_assert_int_eq(host, 0);
+    *table = a;
+    RUN(other, "chase", 1, NULL, KILN_ARG(table));
+    ASSERT_FAILS(kiln_queue_wait(other), KILN_ERROR_KERNEL, "unreachable memory", "another GPU's");
+    ASSERT_OK(kiln_event_wait(RUN(one, "chase", 1, NULL, KILN_ARG(table))));
+    *table = shared_zeros(one, sizeof **table);
+    ASSERT_OK(kiln_event_wait(RUN(other, "chase", 1, NULL, KILN_ARG(table))));
+    ck_assert_int_eq(**table, 1);
+    tear_down();
+}
+END_TEST
+
 START_TEST(checking_device_is_used_only_when_named)
 {
     kiln_device *all[8];
@@ -380,5 +403,6 @@ TEST_SUITE(commands)
     tcase_add_test(tests, local_argument_has_its_exact_size);
     tcase_add_test(tests, unset_state_follows_copies_and_the_hosts_writes);
     tcase_add_test(tests, ordinary_memory_works_and_cannot_crash);
+    tcase_add_test(tests, rehearsed_gpu_cannot_follow_stored_pointers_to_foreign_memory);
     tcase_add_test(tests, checking_device_is_used_only_when_named);
 }

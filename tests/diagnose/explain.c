@@ -25,6 +25,10 @@ static const char source[] =
     "    for (int j = row[i]; j < row[i + 1]; j++)\n"
     "        s += x[col[j]];\n" /* 18 */
     "    y[i] = s;\n"
+    "}\n"
+    "kernel void choice(global int *y, global int *z) {\n"
+    "    int i = get_global_id(0);\n"
+    "    switch (y[i]) { case 0: z[i] = 3; break; case 1: y[i] = z[i]; break; case 7: z[i]++; }\n"
     "}\n";
 
 static const char *explain(const char *arch, const char *kernel)
@@ -74,6 +78,8 @@ START_TEST(gathers_branches_and_obstacles_have_their_lines_with_no_g)
     assert_matches(text, ":13:\\d+: this keeps the code scalar");
     assert_matches(text, "sparse, for x86-64-v3:\n  not vectorised: scalar code is estimated");
     assert_matches(text, ":18:\\d+: would be a gather");
+    assert_matches(text, ":23:\\d+: divergent branch");
+    ck_assert_uint_eq(count_in(text, "line unknown"), 0);
 }
 END_TEST
 
@@ -102,7 +108,7 @@ END_TEST
 START_TEST(amd_registers_are_those_of_the_code_object)
 {
     const char *path = test_write_file("k.cl", source), *object = test_scratch_path("k.hsaco");
-    TEST_RUN_OK(KILN_JIT, "--arch=gfx908", "--kernel=mixed", path, "-o", object);
+    TEST_RUN_OK(KILN_JIT, "--arch=gfx908", "--kernel=mixed", "--small-range", path, "-o", object);
     const char *notes = TEST_RUN_OK(test_llvm_tool("llvm-readelf"), "--notes", object).out;
     const char *text = explain("gfx908", "mixed");
     ck_assert_str_eq(found_by("VGPRs\\): (\\d+)", text), found_by("vgpr_count: +(\\d+)", notes));
@@ -118,7 +124,7 @@ START_TEST(nvidia_registers_are_those_of_ptxas)
     const char *path = test_write_file(
         "k.cl", "kernel void k(global float *y) { local float t[10000];\n"
                 "t[get_local_id(0)] = *y; barrier(CLK_LOCAL_MEM_FENCE); y[1] = t[(int)y[2]]; }");
-    TEST_RUN_OK(KILN_JIT, "--arch=sm_86", path, "-o", ptx);
+    TEST_RUN_OK(KILN_JIT, "--arch=sm_86", "--small-range", path, "-o", ptx);
     const char *report = TEST_RUN_OK(ptxas, "-v", "-arch=sm_86", "-o", "/dev/null", ptx).err;
     const char *text = TEST_RUN_OK(KILN_JIT, "--explain", "--arch=sm_86", path).out;
     ck_assert_str_eq(found_by("registers: (\\d+)", text), found_by("Used (\\d+) reg", report));

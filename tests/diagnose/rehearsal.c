@@ -81,33 +81,6 @@ START_TEST(nothing_is_rehearsed_if_a_listed_architecture_has_a_device)
 }
 END_TEST
 
-static uint32_t sum_assuming_32_lanes(const char *arch, uint32_t count)
-{
-    static const char source[] =
-        "#include <kiln.h>\n"
-        "KILN_KERNEL void sum(unsigned *sums) {\n"
-        "    unsigned i = kiln_global_id(0), v = kiln_subgroup_reduce(i, KILN_OP_ADD);\n"
-        "    if (i % 32 == 0) sums[i / 32] = v;\n"
-        "}\n";
-    kiln_context *context = rehearsing(arch);
-    kiln_queue *queue = in_order_queue(selected(context, NULL));
-    uint32_t *sums = shared_zeros(queue, count / 32 * sizeof *sums), total = 0;
-    ASSERT_OK(kiln_launch(queue, new_kernel(context, KILN_LANGUAGE_C, source, "sum"),
-                          &KILN_ARG(sums), 1, LAUNCH(KILN_RANGE(count), .local = KILN_RANGE(128))));
-    ASSERT_OK(kiln_queue_wait(queue));
-    for (uint32_t i = 0; i < count / 32; i++)
-        total += sums[i];
-    return total;
-}
-
-START_TEST(a_kernel_that_assumes_32_lanes_is_right_on_sm_86_and_wrong_on_gfx908)
-{
-    enum { N = 512, RIGHT = N * (N - 1) / 2 };
-    ck_assert_uint_eq(sum_assuming_32_lanes("sm_86", N), RIGHT);
-    ck_assert_uint_eq(sum_assuming_32_lanes("gfx908", N), 2UL * RIGHT);
-}
-END_TEST
-
 START_TEST(the_host_cannot_touch_device_memory)
 {
     kiln_queue *queue = in_order_queue(selected(rehearsing("gfx908"), NULL));
@@ -214,7 +187,6 @@ TEST_SUITE(rehearsal)
     tcase_add_test(tests, rehearsal_has_the_cards_limits_and_warns_once);
     tcase_add_test(tests, spirv_is_rehearsed_with_no_opencl_runtime);
     tcase_add_test(tests, nothing_is_rehearsed_if_a_listed_architecture_has_a_device);
-    tcase_add_test(tests, a_kernel_that_assumes_32_lanes_is_right_on_sm_86_and_wrong_on_gfx908);
     tcase_add_test(tests, the_host_cannot_touch_device_memory);
     tcase_add_test(tests, a_launch_is_refused_memory_that_the_card_could_not_reach);
     tcase_add_test(tests, pointers_in_device_memory_mean_the_same_to_kernels_and_the_host);

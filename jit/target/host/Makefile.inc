@@ -4,7 +4,7 @@ jit_libjit_a_SOURCES += \
 	jit/target/host/barriers.c \
 	jit/target/host/copies.c \
 	jit/target/host/debug.c \
-	jit/target/host/explain.c jit/target/host/explain.h \
+	jit/target/host/explain.c \
 	jit/target/host/frame.c \
 	jit/target/host/ids.c \
 	jit/target/host/joins.c \

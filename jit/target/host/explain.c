@@ -1,7 +1,6 @@
 /* Says what the vectoriser made of a region, from the analysis that it works by. */
-#include "jit/target/host/explain.h"
-
 #include "jit/explain/explain.h"
+#include "jit/target/host/host.h"
 #include "jit/vectorise/bundles.h"
 #include "jit/vectorise/emit.h"
 #include "jit/vectorise/shim.h"
@@ -19,8 +18,8 @@ static const char *about_access(const kiln_shapes *shapes, LLVMValueRef access)
         return store ? "scatter of whole records: each work-item writes several fields at once"
                      : "gather of whole records: each work-item reads several fields at once";
     if (address.kind == KILN_SHAPE_VARYING)
-        return store ? "scatter: neighbouring work-items write to unrelated addresses"
-                     : "gather: neighbouring work-items read from unrelated addresses";
+        return store ? "scatter: neighbouring work-items may write addresses far apart"
+                     : "gather: neighbouring work-items may read addresses far apart";
     if ((uint64_t)llabs(address.stride) <=
         LLVMABISizeOfType(shapes->layout, kiln_access_type(access)))
         return NULL;
@@ -90,8 +89,8 @@ static const char *why_scalar(const kiln_host_kernel *k, const kiln_shapes *shap
                : "scalar code is estimated to be faster, given what vectors would need below";
 }
 
-static void remark_on_instructions(const kiln_unit *unit, const char *kernel,
-                                   const kiln_shapes *shapes, const char *prefix)
+static void remark_on_instructions(const kiln_host_kernel *k, const kiln_shapes *shapes,
+                                   const char *prefix)
 {
     const kiln_flow *flow = &shapes->flow;
     for (const kiln_block *block = flow->blocks; block < flow->blocks + flow->count; block++)
@@ -99,11 +98,11 @@ static void remark_on_instructions(const kiln_unit *unit, const char *kernel,
             const char *remark = about(shapes, block, instruction);
             g_autofree char *text = remark ? g_strconcat(prefix, remark, NULL) : NULL;
             if (text)
-                kiln_remark_at(unit, kernel, instruction, text);
+                kiln_remark_at(k->unit, k->name, instruction, text);
         }
 }
 
-void kiln_host_explain(const kiln_host_kernel *k, const char *kernel, const kiln_region *region,
+void kiln_host_explain(const kiln_host_kernel *k, const kiln_region *region,
                        kiln_vector_options options)
 {
     g_autofree char *part =
@@ -115,16 +114,16 @@ void kiln_host_explain(const kiln_host_kernel *k, const char *kernel, const kiln
     g_auto(kiln_shapes) shapes;
     kiln_shapes_init(&shapes, region->function, KILN_ACROSS_LANES, &options);
     if (region->width > 1) {
-        kiln_remark(k->unit, kernel, "%svectorised, %u work-items wide", part, region->width);
-        remark_on_instructions(k->unit, kernel, &shapes, "");
+        kiln_remark(k->unit, k->name, "%svectorised, %u work-items wide", part, region->width);
+        remark_on_instructions(k, &shapes, "");
         return;
     }
-    kiln_remark(k->unit, kernel, "%snot vectorised: %s", part, why_scalar(k, &shapes));
+    kiln_remark(k->unit, k->name, "%snot vectorised: %s", part, why_scalar(k, &shapes));
     if (k->unit->variant.vector_width == 1 || k->local_size[0] == 1)
         return;
     if (options.optimistic)
-        remark_on_instructions(k->unit, kernel, &shapes, "would be a ");
+        remark_on_instructions(k, &shapes, "would be a ");
     else
-        kiln_remark_at(k->unit, kernel, kiln_vectorise_obstacle(&shapes),
+        kiln_remark_at(k->unit, k->name, kiln_vectorise_obstacle(&shapes),
                        "this keeps the code scalar");
 }

@@ -55,6 +55,7 @@ typedef struct kiln_host_reductions kiln_host_reductions;
 
 typedef struct {
     kiln_unit *unit;
+    const char *name;
     LLVMTargetDataRef layout;
     LLVMTypeRef i8, i32, i64, pointer;
     kiln_vector_isa isa;
@@ -96,6 +97,10 @@ void kiln_host_unlock_atomics(LLVMValueRef function);
 /* debug.c */
 void kiln_host_forbid_optimisation(LLVMValueRef function);
 void kiln_host_describe(const kiln_host_kernel *k, LLVMValueRef entry);
+
+/* explain.c. For a region whose width is chosen, and whose function is still scalar. */
+void kiln_host_explain(const kiln_host_kernel *k, const kiln_region *region,
+                       kiln_vector_options options);
 
 /* frame.c */
 LLVMValueRef kiln_host_add_function(const kiln_host_kernel *k, const char *name);

@@ -90,6 +90,8 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
         KILN_TRY(kiln_vectorise_unroll_rows(k->unit, region->function, &options));
     region->width = choose_width(k, region);
     k->block_items = MAX(k->block_items, region->width);
+    if (k->unit->remarks)
+        kiln_host_explain(k, region, options);
     if (region->width == 1)
         return KILN_OK;
 
@@ -196,6 +198,7 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
 static kiln_status compile_kernel(kiln_unit *unit, LLVMValueRef kernel, kiln_entry *entry)
 {
     kiln_host_kernel k = {.unit = unit,
+                          .name = entry->name,
                           .layout = LLVMGetModuleDataLayout(unit->module),
                           .i8 = LLVMInt8TypeInContext(unit->context),
                           .i32 = LLVMInt32TypeInContext(unit->context),
