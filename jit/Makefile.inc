@@ -10,6 +10,8 @@ jit_libjit_a_SOURCES = \
 	jit/jit.h \
 	jit/library.c jit/library.h \
 	jit/unit.c jit/unit.h \
+	jit/ir/atomics.c jit/ir/atomics.h \
+	jit/ir/subgroups.c jit/ir/subgroups.h \
 	jit/ir/builtins.c jit/ir/builtins.h \
 	jit/ir/debug.cpp jit/ir/debug.h \
 	jit/ir/ir.c jit/ir/ir.h \

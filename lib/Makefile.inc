@@ -1,6 +1,8 @@
 include_HEADERS = include/kiln.h
 pkginclude_HEADERS = \
+	include/kiln/atomic.h \
 	include/kiln/base.h \
+	include/kiln/group.h \
 	include/kiln/types.h \
 	include/kiln/context.h \
 	include/kiln/device.h \

@@ -1,6 +1,8 @@
 jit_libjit_a_SOURCES += \
 	jit/prepare.c \
+	jit/dialect/atomics.c \
 	jit/dialect/barriers.c \
+	jit/dialect/groups.c \
 	jit/dialect/builtins.c \
 	jit/dialect/clang.c \
 	jit/dialect/describe.c \
@@ -60,3 +62,13 @@ jit/dialect/library/opencl.bc: jit/dialect/library/opencl.cl $(library_headers) 
 
 EXTRA_DIST += jit/dialect/library/libm.c jit/dialect/library/opencl.cl $(library_headers)
 CLEANFILES += $(library_bitcode)
+
+GROUPS_LIBRARY = jit/dialect/library/groups.bc
+EXTRA_DIST += $(GROUPS_LIBRARY:.bc=.c) $(GROUPS_LIBRARY:.bc=_typed.h)
+CLEANFILES += $(GROUPS_LIBRARY)
+jit/dialect/j-groups.$(OBJEXT): $(GROUPS_LIBRARY)
+jit/dialect/j-groups.$(OBJEXT): export CCACHE_DISABLE = 1
+$(GROUPS_LIBRARY): $(GROUPS_LIBRARY:.bc=.c) $(GROUPS_LIBRARY:.bc=_typed.h) \
+		include/kiln/group.h include/kiln/kernel.h include/kiln/types.h
+	$(AM_V_GEN)$(LIBRARY_COMPILE) -I$(top_srcdir)/include -fconvergent-functions -fwrapv \
+		-ffp-contract=off $< -o $@

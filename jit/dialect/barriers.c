@@ -38,13 +38,18 @@ static bool protect_callers(kiln_unit *unit, LLVMValueRef barrier)
     return direct;
 }
 
-void kiln_dialect_protect_barriers(kiln_unit *unit)
+static void protect(kiln_unit *unit, kiln_builtin kind)
 {
-    LLVMValueRef barrier =
-        LLVMGetNamedFunction(unit->module, kiln_builtin_name(KILN_BUILTIN_BARRIER));
+    LLVMValueRef barrier = LLVMGetNamedFunction(unit->module, kiln_builtin_name(kind));
     if (!barrier || protect_callers(unit, barrier))
         return;
     KILN_EACH_FUNCTION (function, unit->module)
         if (!LLVMIsDeclaration(function))
             drop_noalias(function);
+}
+
+void kiln_dialect_protect_barriers(kiln_unit *unit)
+{
+    protect(unit, KILN_BUILTIN_BARRIER);
+    protect(unit, KILN_BUILTIN_SUBGROUP_BARRIER);
 }

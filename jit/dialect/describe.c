@@ -31,11 +31,12 @@ static uint32_t uses_of_type(LLVMValueRef value)
 static uint32_t uses_of_instruction(LLVMValueRef instruction)
 {
     kiln_builtin builtin = kiln_builtin_called(instruction);
-    if (builtin == KILN_BUILTIN_BARRIER)
+    if (builtin == KILN_BUILTIN_BARRIER || kiln_is_exchange(builtin))
         return KILN_USES_GROUP | KILN_USES_BARRIER;
     if (builtin == KILN_BUILTIN_FLAT_DIMENSIONS)
         return KILN_USES_DIMENSIONS;
-    if (builtin >= KILN_BUILTIN_LOCAL_ID && builtin <= KILN_BUILTIN_GROUP_COUNT)
+    if ((builtin >= KILN_BUILTIN_LOCAL_ID && builtin <= KILN_BUILTIN_GROUP_COUNT) ||
+        builtin == KILN_BUILTIN_SUBGROUP_ID || builtin == KILN_BUILTIN_SUBGROUP_LANE)
         return KILN_USES_GROUP;
     if (LLVMIsAtomic(instruction) &&
         LLVMGetAtomicSyncScopeID(instruction) ==

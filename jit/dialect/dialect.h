@@ -35,6 +35,8 @@ void kiln_dialect_relax_math(kiln_unit *unit);
 kiln_status kiln_dialect_lower_opencl(kiln_unit *unit);
 void kiln_dialect_gather_reports(kiln_unit *unit);
 kiln_status kiln_dialect_lower_builtins(kiln_unit *unit);
+kiln_status kiln_dialect_lower_atomics(kiln_unit *unit);
+kiln_status kiln_dialect_lower_groups(kiln_unit *unit);
 kiln_status kiln_dialect_lower_libm(kiln_unit *unit);
 kiln_status kiln_dialect_mark_parameters(kiln_unit *unit);
 void kiln_dialect_strip_host(kiln_unit *unit);

@@ -61,7 +61,18 @@ static bool is_pure(const char *name)
 {
     kiln_builtin builtin = kiln_builtin_named(name);
     return g_str_has_prefix(name, KILN_MATH_PREFIX) ||
-           (builtin != KILN_BUILTIN_NONE && builtin != KILN_BUILTIN_BARRIER);
+           (builtin != KILN_BUILTIN_NONE && builtin != KILN_BUILTIN_BARRIER &&
+            !kiln_is_exchange(builtin));
+}
+
+/* A ballot or a shuffle touches no memory, but two are never the same call. */
+static void declare_convergent(LLVMValueRef function)
+{
+    enum { INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
+    kiln_builtin builtin = kiln_builtin_named(kiln_ir_name(function));
+    kiln_ir_add_attribute(function, FUNCTION, "convergent", 0);
+    if (kiln_is_exchange(builtin) && builtin != KILN_BUILTIN_SUBGROUP_BARRIER)
+        kiln_ir_add_attribute(function, FUNCTION, "memory", INACCESSIBLE_MEMORY_ONLY);
 }
 
 void kiln_dialect_strip_function(LLVMValueRef function)
@@ -75,16 +86,12 @@ void kiln_dialect_strip_function(LLVMValueRef function)
     LLVMSetFunctionCallConv(function, LLVMCCallConv);
     kiln_ir_add_attribute(function, FUNCTION, "nounwind", 0);
 
-    if (!LLVMIsDeclaration(function)) {
+    if (!LLVMIsDeclaration(function))
         strip_definition(function);
-    } else if (is_pure(kiln_ir_name(function))) {
-        kiln_ir_add_attribute(function, FUNCTION, "memory", 0);
-        kiln_ir_add_attribute(function, FUNCTION, "nosync", 0);
-        kiln_ir_add_attribute(function, FUNCTION, "speculatable", 0);
-        kiln_ir_add_attribute(function, FUNCTION, "willreturn", 0);
-    } else {
-        kiln_ir_add_attribute(function, FUNCTION, "convergent", 0);
-    }
+    else if (is_pure(kiln_ir_name(function)))
+        kiln_declare_pure(function);
+    else
+        declare_convergent(function);
 }
 
 void kiln_dialect_strip_host(kiln_unit *unit)

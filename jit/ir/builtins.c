@@ -15,6 +15,12 @@ static const char *const names[] = {
     [KILN_BUILTIN_SUBGROUP_SIZE] = "kiln_subgroup_size",
     [KILN_BUILTIN_FLAT_DIMENSIONS] = "kiln.flat_dimensions",
     [KILN_BUILTIN_BARRIER] = "kiln_barrier",
+    [KILN_BUILTIN_SUBGROUP_ID] = "kiln_subgroup_id",
+    [KILN_BUILTIN_SUBGROUP_LANE] = "kiln_subgroup_lane",
+    [KILN_BUILTIN_SUBGROUP_BALLOT] = "kiln_subgroup_ballot",
+    [KILN_BUILTIN_SUBGROUP_SHUFFLE_32] = "kiln_subgroup_shuffle_u32",
+    [KILN_BUILTIN_SUBGROUP_SHUFFLE_64] = "kiln_subgroup_shuffle_u64",
+    [KILN_BUILTIN_SUBGROUP_BARRIER] = "kiln_subgroup_barrier",
 };
 
 bool kiln_is_kernel(LLVMValueRef function)
@@ -67,6 +73,11 @@ kiln_builtin kiln_builtin_called(LLVMValueRef value)
     return kiln_builtin_named(kiln_ir_callee_name(value));
 }
 
+bool kiln_is_exchange(kiln_builtin builtin)
+{
+    return builtin >= KILN_BUILTIN_SUBGROUP_BALLOT && builtin <= KILN_BUILTIN_SUBGROUP_BARRIER;
+}
+
 bool kiln_builtin_takes_dimension(kiln_builtin builtin)
 {
     return builtin >= KILN_BUILTIN_GLOBAL_ID && builtin <= KILN_BUILTIN_GROUP_COUNT;
@@ -75,6 +86,14 @@ bool kiln_builtin_takes_dimension(kiln_builtin builtin)
 unsigned kiln_builtin_dimension(LLVMValueRef call)
 {
     return LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+}
+
+void kiln_declare_pure(LLVMValueRef function)
+{
+    static const char *const pure[] = {"memory", "nosync", "nounwind", "speculatable",
+                                       "willreturn"};
+    for (size_t i = 0; i < G_N_ELEMENTS(pure); i++)
+        kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, pure[i], 0);
 }
 
 const char *kiln_math_called(LLVMValueRef value)

@@ -24,6 +24,14 @@ typedef enum {
     KILN_BUILTIN_FLAT_DIMENSIONS, /* see common/dimensions.h */
     /* void () */
     KILN_BUILTIN_BARRIER,
+    /* i32 () */
+    KILN_BUILTIN_SUBGROUP_ID,
+    KILN_BUILTIN_SUBGROUP_LANE,
+    /* The exchanges, which a sub-group's active lanes make together. */
+    KILN_BUILTIN_SUBGROUP_BALLOT,     /* i64 (i1) */
+    KILN_BUILTIN_SUBGROUP_SHUFFLE_32, /* i32 (i32, i32 lane) */
+    KILN_BUILTIN_SUBGROUP_SHUFFLE_64, /* i64 (i64, i32 lane) */
+    KILN_BUILTIN_SUBGROUP_BARRIER,    /* void () */
 } kiln_builtin;
 
 bool kiln_is_kernel(LLVMValueRef function);
@@ -37,9 +45,13 @@ const char *kiln_builtin_name(kiln_builtin builtin);
 kiln_builtin kiln_builtin_named(const char *name);
 /* Which built-in value calls, if any. */
 kiln_builtin kiln_builtin_called(LLVMValueRef value);
+bool kiln_is_exchange(kiln_builtin builtin);
 bool kiln_builtin_takes_dimension(kiln_builtin builtin);
 /* The dimension that a query asks about. For targets, where it is a constant below 3. */
 unsigned kiln_builtin_dimension(LLVMValueRef call);
+
+/* Says that a declaration's result depends on its arguments alone. */
+void kiln_declare_pure(LLVMValueRef function);
 
 /* The C name, such as "sinf", of the math function that value calls; or NULL. */
 const char *kiln_math_called(LLVMValueRef value);

@@ -8,7 +8,7 @@
 #include "common/dimensions.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
-#include "jit/ir/kernel.h"
+#include "jit/ir/subgroups.h"
 #include "jit/passes/passes.h"
 
 #include <string.h>
@@ -75,8 +75,9 @@ void kiln_pass_specialise_queries(kiln_unit *unit)
         unit->variant.flags >> KILN_VARIANT_DIMENSIONS_SHIFT & KILN_VARIANT_DIMENSIONS_MASK;
     KILN_EACH_FUNCTION (kernel, unit->module) {
         uint32_t local[3];
-        if (!kiln_kernel_required_local(kernel, local))
-            memcpy(local, unit->variant.local_size, sizeof local);
+        kiln_subgroup_known_local(unit, kernel, local);
+        if (unit->variant.subgroup_size == 1)
+            kiln_subgroup_lower_single(unit, kernel, local);
         KILN_EACH_INSTRUCTION_IN (call, kernel) {
             kiln_builtin builtin = kiln_builtin_called(call);
             if (builtin == KILN_BUILTIN_SUBGROUP_SIZE)

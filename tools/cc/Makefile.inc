@@ -25,6 +25,7 @@ lib_kiln_kiln_cc_plugin_so_SOURCES = \
 	tools/cc/plugin/device.c \
 	tools/cc/plugin/embed.c \
 	tools/cc/plugin/external.c \
+	tools/cc/plugin/groups.c \
 	tools/cc/plugin/host.c \
 	tools/cc/plugin/instrumentation.c \
 	tools/cc/plugin/lines.c \

@@ -1,3 +1,4 @@
 jit_libjit_a_SOURCES += \
+	jit/target/amdgpu/subgroups.c jit/target/amdgpu/subgroups.h \
 	jit/target/amdgpu/amdgpu.c \
 	jit/target/amdgpu/descriptor.c jit/target/amdgpu/descriptor.h

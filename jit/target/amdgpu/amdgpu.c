@@ -1,7 +1,9 @@
 /* AMD GPUs: an HSA code object, linked and ready for the runtime's loader. */
 #include "common/gpu_abi.h"
+#include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/target/amdgpu/descriptor.h"
+#include "jit/target/amdgpu/subgroups.h"
 #include "jit/target/emit.h"
 #include "jit/target/gpu/gpu.h"
 #include "jit/target/link.h"
@@ -116,6 +118,9 @@ static kiln_status emit_code_object(kiln_unit *unit, kiln_bytes *code)
 static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
 {
     set_code_object_version(unit);
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (kiln_is_kernel(function))
+            kiln_amdgpu_lower_subgroups(unit, function);
     KILN_TRY(kiln_gpu_lower(unit, &amdgpu, binary));
     if (unit->variant.flags & KILN_VARIANT_ASSEMBLY)
         return kiln_target_emit(unit, LLVMAssemblyFile, &binary->code);

@@ -1,4 +1,5 @@
 /* NVIDIA GPUs: PTX text, which the driver compiles for the card at hand. */
+#include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/target/emit.h"
 #include "jit/target/nvptx/passes.h"
@@ -66,6 +67,9 @@ static const kiln_gpu nvptx = {
 
 static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
 {
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (kiln_is_kernel(function))
+            KILN_TRY(kiln_nvptx_lower_subgroups(unit, function));
     KILN_TRY(kiln_gpu_lower(unit, &nvptx, binary));
     KILN_TRY(kiln_nvptx_check_tables(unit, binary));
     kiln_nvptx_split_copies(unit);

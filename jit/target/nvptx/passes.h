@@ -8,6 +8,8 @@
 void kiln_nvptx_lower_atomic(kiln_unit *unit, LLVMValueRef atomic);
 /* copies.c: after the optimiser, which would undo it. */
 void kiln_nvptx_split_copies(kiln_unit *unit);
+/* subgroups.c: for a kernel in normal form. */
+kiln_status kiln_nvptx_lower_subgroups(kiln_unit *unit, LLVMValueRef kernel);
 /* tables.c */
 kiln_status kiln_nvptx_check_tables(const kiln_unit *unit, const kiln_binary *binary);
 

@@ -12,8 +12,7 @@ static bool is_size(kiln_builtin builtin)
            builtin == KILN_BUILTIN_GROUP_COUNT || builtin == KILN_BUILTIN_SUBGROUP_SIZE;
 }
 
-/* Starts a private body for the function of that name. Gives NULL unless it is merely declared. */
-static LLVMValueRef begin_definition(LLVMBuilderRef builder, LLVMModuleRef module, const char *name)
+LLVMValueRef kiln_begin_definition(LLVMBuilderRef builder, LLVMModuleRef module, const char *name)
 {
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
     if (!function || !LLVMIsDeclaration(function))
@@ -27,7 +26,7 @@ static LLVMValueRef begin_definition(LLVMBuilderRef builder, LLVMModuleRef modul
 
 static void define_query(LLVMBuilderRef builder, LLVMModuleRef module, kiln_builtin builtin)
 {
-    LLVMValueRef function = begin_definition(builder, module, kiln_builtin_name(builtin));
+    LLVMValueRef function = kiln_begin_definition(builder, module, kiln_builtin_name(builtin));
     if (!function)
         return;
     LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
@@ -37,7 +36,7 @@ static void define_query(LLVMBuilderRef builder, LLVMModuleRef module, kiln_buil
 static void define_atomic(LLVMBuilderRef builder, LLVMModuleRef module, const char *name,
                           LLVMAtomicRMWBinOp operation)
 {
-    LLVMValueRef function = begin_definition(builder, module, name);
+    LLVMValueRef function = kiln_begin_definition(builder, module, name);
     if (function)
         LLVMBuildRet(builder, LLVMBuildAtomicRMW(builder, operation, LLVMGetParam(function, 0),
                                                  LLVMGetParam(function, 1),
@@ -50,7 +49,7 @@ static void define_reductions(LLVMBuilderRef builder, LLVMModuleRef module)
         kiln_reduction reduction;
         if (!kiln_is_reduction(function, &reduction) || LLVMCountParams(function) != 2)
             continue;
-        begin_definition(builder, module, kiln_ir_name(function));
+        kiln_begin_definition(builder, module, kiln_ir_name(function));
         LLVMBuildAtomicRMW(builder, reduction.operation, LLVMGetParam(function, 0),
                            LLVMGetParam(function, 1), LLVMAtomicOrderingMonotonic, false);
         LLVMBuildRetVoid(builder);
@@ -60,7 +59,7 @@ static void define_reductions(LLVMBuilderRef builder, LLVMModuleRef module)
 static void define_constant(LLVMBuilderRef builder, LLVMModuleRef module, const char *name,
                             unsigned value)
 {
-    LLVMValueRef function = begin_definition(builder, module, name);
+    LLVMValueRef function = kiln_begin_definition(builder, module, name);
     if (function)
         LLVMBuildRet(builder, LLVMConstInt(LLVMGetReturnType(LLVMGlobalGetValueType(function)),
                                            value, false));
@@ -73,7 +72,7 @@ void kiln_define_host_builtins(LLVMModuleRef module)
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
     for (kiln_builtin query = KILN_BUILTIN_GLOBAL_ID; query <= KILN_BUILTIN_SUBGROUP_SIZE; query++)
         define_query(builder, module, query);
-    if (begin_definition(builder, module, kiln_builtin_name(KILN_BUILTIN_BARRIER)))
+    if (kiln_begin_definition(builder, module, kiln_builtin_name(KILN_BUILTIN_BARRIER)))
         LLVMBuildRetVoid(builder);
     define_atomic(builder, module, "kiln_atomic_add_i32", LLVMAtomicRMWBinOpAdd);
     define_atomic(builder, module, "kiln_atomic_add_i64", LLVMAtomicRMWBinOpAdd);
@@ -82,6 +81,7 @@ void kiln_define_host_builtins(LLVMModuleRef module)
     define_reductions(builder, module);
     define_constant(builder, module, KILN_QUERY_TARGET, KILN_TARGET_HOST);
     define_constant(builder, module, KILN_QUERY_VERSION, 0);
+    kiln_define_host_groups(builder, module);
     LLVMDisposeBuilder(builder);
 }
 

@@ -49,12 +49,15 @@ LLVMValueRef kiln_embed_image(LLVMValueRef kernel, LLVMModuleRef device, bool pr
 /* The image's precompiled part, for --arch. */
 GBytes *kiln_precompile(const char *source, LLVMMemoryBufferRef bitcode, GError **error);
 
-/* ---- lines.c, stub.c, host.c */
+/* ---- lines.c, stub.c, host.c, groups.c */
 
 void kiln_keep_lines(const kiln_marks *marks);
 /* image is a constant kiln_image, or a kiln_image_root. */
 void kiln_replace_with_stub(LLVMValueRef kernel, LLVMValueRef image);
+/* Starts a private body for the function of that name. Gives NULL unless it is merely declared. */
+LLVMValueRef kiln_begin_definition(LLVMBuilderRef builder, LLVMModuleRef module, const char *name);
 void kiln_define_host_builtins(LLVMModuleRef module);
+void kiln_define_host_groups(LLVMBuilderRef builder, LLVMModuleRef module);
 void kiln_keep_unoptimised(LLVMModuleRef module);
 
 #endif

@@ -1,0 +1,87 @@
+/* Prepares a kernel whose sub-groups exchange values. Its rows come to hold whole sub-groups, if
+ * need be by running the group as one long row:
+ *
+ *   before:  call i64 @kiln_local_id(i32 1)      after:  %item / local_size.0 % local_size.1
+ *
+ * A region then runs one sub-group as one vector. Where none can, turns.c takes over. */
+#include "jit/ir/subgroups.h"
+#include "jit/target/host/host.h"
+
+static LLVMValueRef local_size(const kiln_host_kernel *k, unsigned dimension)
+{
+    return kiln_host_range_size(k, kiln_host_frame(k, KILN_FRAME_RANGE), KILN_BUILTIN_LOCAL_SIZE,
+                                dimension);
+}
+
+static LLVMValueRef local_id(const kiln_host_kernel *k, unsigned dimension)
+{
+    LLVMBuilderRef builder = k->unit->builder;
+    LLVMValueRef id = LLVMBuildTrunc(builder, kiln_host_item(k), k->i32, "");
+    for (unsigned d = 0; d <= dimension; d++) {
+        LLVMValueRef size = LLVMBuildTrunc(builder, local_size(k, d), k->i32, "");
+        id = LLVMBuildBinOp(builder, d < dimension ? LLVMUDiv : LLVMURem, id, size, "");
+    }
+    return LLVMBuildZExt(builder, id, k->i64, "");
+}
+
+static void flatten(kiln_host_kernel *k)
+{
+    LLVMBuilderRef builder = k->unit->builder;
+    KILN_EACH_INSTRUCTION_IN (call, k->item) {
+        kiln_builtin query = kiln_builtin_called(call);
+        if (query != KILN_BUILTIN_LOCAL_ID && query != KILN_BUILTIN_GLOBAL_ID)
+            continue;
+        unsigned d = kiln_builtin_dimension(call);
+        kiln_ir_build_before(builder, call);
+        LLVMValueRef id = local_id(k, d);
+        if (query == KILN_BUILTIN_GLOBAL_ID) {
+            LLVMValueRef group = kiln_host_frame(k, KILN_FRAME_GROUP_ID + d);
+            id = LLVMBuildNSWAdd(builder, LLVMBuildNSWMul(builder, group, local_size(k, d), ""), id,
+                                 "");
+        }
+        kiln_ir_replace(call, id);
+    }
+    k->one_row = true;
+    if (k->local_size[0]) {
+        k->local_size[0] *= k->local_size[1] * k->local_size[2];
+        k->local_size[1] = k->local_size[2] = 1;
+    }
+}
+
+kiln_status kiln_host_arrange_subgroups(kiln_host_kernel *k)
+{
+    unsigned size = k->unit->variant.subgroup_size;
+    if (!kiln_subgroup_has_exchanges(k->item)) {
+        kiln_subgroup_lower_ids(k->unit, k->item, k->local_size);
+        return KILN_OK;
+    }
+    const uint32_t *local = k->local_size;
+    if (!local[0] || (local[0] % size && local[1] * local[2] > 1))
+        flatten(k);
+
+    KILN_TRY(kiln_unit_run_on(k->unit, k->item, KILN_VECTORISE_PREPARATION));
+    kiln_vector_options options = {
+        .isa = k->isa, .width = size, .private_memory = LLVMGetParam(k->item, KILN_FRAME_PRIVATE)};
+    if (k->stepped || k->unit->variant.vector_width == 1 ||
+        !kiln_vectorise_possible(k->item, &options))
+        kiln_host_take_turns(k);
+    return KILN_OK;
+}
+
+/* Gives the width at which a region must run, or 0 if any will do. */
+kiln_status kiln_host_subgroup_width(const kiln_host_kernel *k, LLVMValueRef function,
+                                     unsigned *width)
+{
+    *width = k->turns ? 1 : 0;
+    if (!kiln_subgroup_has_exchanges(function))
+        return KILN_OK;
+    *width = k->unit->variant.subgroup_size;
+    kiln_vector_options options = {.isa = k->isa,
+                                   .width = *width,
+                                   .private_memory = LLVMGetParam(function, KILN_FRAME_PRIVATE)};
+    if (kiln_vectorise_possible(function, &options))
+        return KILN_OK;
+    return kiln_fail(KILN_ERROR_COMPILE,
+                     "%s: cannot run the sub-groups of a kernel as vectors; set KILN_VECTOR_WIDTH=1",
+                     k->unit->name);
+}
