@@ -29,6 +29,8 @@ tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/single_source_arguments.c \
 	tests/conformance/single_source_complex.c \
 	tests/conformance/single_source_marks.c \
+	tests/conformance/single_source_atomics.c \
+	tests/conformance/single_source_collectives.c \
 	tests/conformance/single_source_groups.c \
 	tests/conformance/single_source_language.c \
 	tests/conformance/single_source_views.c \

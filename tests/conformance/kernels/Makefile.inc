@@ -2,6 +2,8 @@ CONFORMANCE_KERNEL_OBJECTS = \
 	tests/conformance/kernels/arguments.o \
 	tests/conformance/kernels/buffers.o \
 	tests/conformance/kernels/complex_math.o \
+	tests/conformance/kernels/atomics.o \
+	tests/conformance/kernels/collectives.o \
 	tests/conformance/kernels/groups.o \
 	tests/conformance/kernels/language.o \
 	tests/conformance/kernels/views.o \
