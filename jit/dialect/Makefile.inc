@@ -32,6 +32,7 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/opencl/call.h \
 	jit/dialect/opencl/convert.c \
 	jit/dialect/opencl/demangle.c \
+	jit/dialect/opencl/groups.c \
 	jit/dialect/opencl/lower.c \
 	jit/dialect/opencl/memory.c \
 	jit/dialect/opencl/vectors.c
@@ -44,6 +45,7 @@ library_headers = \
 	jit/dialect/library/libm_complex.h \
 	jit/dialect/library/libm_real.h \
 	jit/dialect/library/opencl_half.h \
+	jit/dialect/library/opencl_groups.h \
 	jit/dialect/library/opencl_integer.h \
 	jit/dialect/library/opencl_memory.h \
 	jit/dialect/library/opencl_real.h \

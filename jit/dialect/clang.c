@@ -55,7 +55,13 @@ static const char extensions[] =
     "-cl-ext=-all,+cl_khr_fp16,+cl_khr_fp64,+__opencl_c_fp64,+__opencl_c_int64,"
     "+cl_khr_byte_addressable_store,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
     "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
-    "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics";
+    "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
+    "+cl_khr_subgroups,+cl_khr_subgroup_extended_types,+cl_khr_subgroup_ballot,"
+    "+cl_khr_subgroup_non_uniform_vote,+cl_khr_subgroup_non_uniform_arithmetic,"
+    "+cl_khr_subgroup_shuffle,+cl_khr_subgroup_shuffle_relative,"
+    "+__opencl_c_subgroups,+__opencl_c_work_group_collective_functions,"
+    "+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,"
+    "+__opencl_c_atomic_scope_device,+__opencl_c_atomic_scope_all_devices";
 
 /* Defaults come before the job's options, which may override them; what Kiln needs comes after. */
 static GStrv command_line(const kiln_prepare_job *job, bool line_tables)

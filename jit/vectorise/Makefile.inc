@@ -15,4 +15,5 @@ jit_libjit_a_SOURCES += \
 	jit/vectorise/sums.c jit/vectorise/sums.h \
 	jit/vectorise/transpose.c \
 	jit/vectorise/unroll.c \
+	jit/vectorise/subgroups.c jit/vectorise/subgroups.h \
 	jit/vectorise/widen.c

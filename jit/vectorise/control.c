@@ -9,6 +9,7 @@
  * no further test. */
 #include "jit/vectorise/emit.h"
 #include "jit/vectorise/shim.h"
+#include "jit/vectorise/subgroups.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -182,6 +183,8 @@ static void emit_terminator(writer *w, const kiln_block *block, LLVMValueRef ter
 
 static void emit_instruction(kiln_emitter *e, LLVMValueRef instruction)
 {
+    if (kiln_emit_subgroup(e, instruction))
+        return;
     kiln_shape_kind kind = kiln_shape_of(&e->shapes, instruction).kind;
     if (kind != KILN_SHAPE_LINEAR ||
         kiln_rule_for(&e->shapes, instruction).kind == KILN_RULE_HINT) {

@@ -292,9 +292,8 @@ START_TEST(an_operation_that_the_type_lacks_is_refused)
     static const char source[] = "#include <kiln.h>\n"
                                  "void k(float *x) { *x = kiln_group_reduce(*x, KILN_OP_XOR); }";
     kiln_module *module;
-    ASSERT_FAILS(kiln_module_register(new_context(NULL),
-                                      KILN_DESC(kiln_module_desc, .language = KILN_LANGUAGE_C,
-                                                .code = source, .bytes = strlen(source)),
+    ASSERT_FAILS(kiln_module_register(new_context(NULL), source, strlen(source),
+                                      KILN_DESC(kiln_module_desc, .language = KILN_LANGUAGE_C),
                                       &module),
                  KILN_ERROR_COMPILE, "'k' calls kiln_group_reduce_f32", "integers also take");
 }

@@ -12,6 +12,7 @@ typedef unsigned long ulong;
 #include "jit/dialect/library/opencl_integer.h"
 #include "jit/dialect/library/opencl_work_item.h"
 
+#include "jit/dialect/library/opencl_groups.h"
 #include "jit/dialect/library/opencl_memory.h"
 
 #define REAL_BITS 32

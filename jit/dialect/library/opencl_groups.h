@@ -24,6 +24,7 @@ BUILTIN uint get_enqueued_num_sub_groups(void) { return kiln_subgroup_count(); }
 BUILTIN uint get_sub_group_id(void) { return kiln_subgroup_id(); }
 BUILTIN uint get_sub_group_local_id(void) { return kiln_subgroup_lane(); }
 
+BUILTIN void work_group_barrier(uint flags, memory_scope scope) { kiln_barrier(); }
 BUILTIN void sub_group_barrier(uint flags) { kiln_subgroup_barrier(); }
 BUILTIN void sub_group_barrier(uint flags, memory_scope scope) { kiln_subgroup_barrier(); }
 

@@ -9,7 +9,7 @@ enum { KILN_CL_MAX_ARGS = 6 };
 
 /* What a mangled name says that LLVM's types do not: signedness, and what pointers point to. */
 typedef struct {
-    char name[48];
+    char name[64];
     unsigned count;
     /* Per parameter, the Itanium letter of its scalar, element or pointee; 'H' for half. */
     char letters[KILN_CL_MAX_ARGS];
@@ -33,7 +33,7 @@ typedef struct {
 
 /* Each gives the call's value (anything, if it has none), or NULL if it knows no such function. */
 typedef LLVMValueRef kiln_cl_builder(const kiln_cl_call *call);
-kiln_cl_builder kiln_cl_build_atomic, kiln_cl_build_conversion;
+kiln_cl_builder kiln_cl_build_atomic, kiln_cl_build_collective, kiln_cl_build_conversion;
 kiln_cl_builder kiln_cl_build_select, kiln_cl_build_any_all, kiln_cl_build_shuffle;
 kiln_cl_builder kiln_cl_build_load, kiln_cl_build_store, kiln_cl_build_fence;
 kiln_cl_builder kiln_cl_build_group_copy, kiln_cl_build_wait, kiln_cl_build_prefetch;

@@ -34,9 +34,11 @@ static const struct {
     {"select", 3, kiln_cl_build_select},
     {"shuffle", 2, kiln_cl_build_shuffle},
     {"shuffle2", 3, kiln_cl_build_shuffle},
+    {"sub_group_*", 1, kiln_cl_build_collective},
     {"vload*", 2, kiln_cl_build_load},
     {"vstore*", 3, kiln_cl_build_store},
     {"wait_group_events", 2, kiln_cl_build_wait},
+    {"work_group_*", 1, kiln_cl_build_collective},
 };
 
 static bool is_pointer(LLVMValueRef value)

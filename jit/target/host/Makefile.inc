@@ -13,7 +13,10 @@ jit_libjit_a_SOURCES += \
 	jit/target/host/machine.c \
 	jit/target/host/masks.c \
 	jit/target/host/math.c \
+	jit/target/host/permutes.c \
 	jit/target/host/private.c \
+	jit/target/host/subgroups.c \
+	jit/target/host/turns.c \
 	jit/target/host/reductions.c \
 	jit/target/host/regions.c \
 	jit/target/host/sleef.c \
@@ -28,3 +31,11 @@ jit/target/host/j-math.$(OBJEXT): export CCACHE_DISABLE = 1
 $(HOST_MATH): $(HOST_MATH:.bc=.c)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CLANG) -std=c11 -O1 -fPIC -ffp-contract=off -fno-builtin \
 		-fno-math-errno $(WARNINGS) -c -emit-llvm $(srcdir)/$(HOST_MATH:.bc=.c) -o $@
+
+HOST_TURNS = jit/target/host/library/turns.bc
+EXTRA_DIST += $(HOST_TURNS:.bc=.c)
+CLEANFILES += $(HOST_TURNS)
+jit/target/host/j-turns.$(OBJEXT): $(HOST_TURNS)
+jit/target/host/j-turns.$(OBJEXT): export CCACHE_DISABLE = 1
+$(HOST_TURNS): $(HOST_TURNS:.bc=.c)
+	$(AM_V_GEN)$(LIBRARY_COMPILE) -fPIC $< -o $@

@@ -62,6 +62,8 @@ static bool is_cheap(LLVMValueRef instruction)
 {
     if (LLVMIsACallInst(instruction))
         return kiln_builtin_takes_dimension(kiln_builtin_called(instruction)) ||
+               kiln_builtin_called(instruction) == KILN_BUILTIN_SUBGROUP_ID ||
+               kiln_builtin_called(instruction) == KILN_BUILTIN_SUBGROUP_LANE ||
                !strcmp(kiln_ir_callee_name(instruction), KILN_ITEM_FUNCTION) ||
                (kiln_shim_is_lanewise(instruction) &&
                 LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMIntegerTypeKind);

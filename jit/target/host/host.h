@@ -77,6 +77,8 @@ typedef struct {
     unsigned function_count; /* the regions that have functions */
     uint64_t next_region_offset;
     unsigned block_items;
+    bool one_row;       /* a group of any shape runs as a single row: see subgroups.c */
+    LLVMValueRef turns; /* if lanes exchange values one at a time, the call that begins that */
 } kiln_host_kernel;
 
 static inline LLVMValueRef kiln_host_int(const kiln_host_kernel *k, uint64_t number)
@@ -133,6 +135,16 @@ void kiln_host_find_reductions(kiln_host_kernel *k);
 void kiln_host_lower_reductions(const kiln_host_kernel *k, LLVMValueRef function, bool inlined);
 void kiln_host_start_reductions(const kiln_host_kernel *k, LLVMValueRef *frame);
 void kiln_host_finish_reductions(const kiln_host_kernel *k, const LLVMValueRef *frame);
+
+/* subgroups.c, turns.c, permutes.c */
+kiln_status kiln_host_arrange_subgroups(kiln_host_kernel *k);
+kiln_status kiln_host_subgroup_width(const kiln_host_kernel *k, LLVMValueRef function,
+                                     unsigned *width);
+void kiln_host_take_turns(kiln_host_kernel *k);
+/* Once the size of private memory is settled. */
+void kiln_host_space_turns(const kiln_host_kernel *k);
+kiln_status kiln_host_link_turns(kiln_unit *unit);
+void kiln_host_expand_permutes(kiln_unit *unit);
 
 /* ids.c */
 LLVMValueRef kiln_host_item(const kiln_host_kernel *k);

@@ -3,6 +3,7 @@
  *   before:  %i = call i64 @kiln_global_id(i32 0)
  *   after:   %i = add (mul %group_id.0, %local_size.0), %local_id.0 */
 #include "common/cpu_abi.h"
+#include "jit/ir/subgroups.h"
 #include "jit/target/host/host.h"
 
 #include <string.h>
@@ -10,9 +11,7 @@
 LLVMValueRef kiln_host_item(const kiln_host_kernel *k)
 {
     LLVMValueRef call = kiln_ir_call(k->unit->builder, KILN_ITEM_FUNCTION, k->i64, NULL, 0);
-    static const char *const pure[] = {"memory", "nounwind", "willreturn", "speculatable"};
-    for (size_t i = 0; i < G_N_ELEMENTS(pure); i++)
-        kiln_ir_add_attribute(LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, pure[i], 0);
+    kiln_declare_pure(LLVMGetCalledValue(call));
     return call;
 }
 
@@ -54,6 +53,7 @@ static LLVMValueRef answer(const kiln_host_kernel *k, kiln_builtin query, unsign
 
 void kiln_host_lower_ids(const kiln_host_kernel *k, LLVMValueRef function)
 {
+    kiln_subgroup_lower_ids(k->unit, function, k->local_size);
     KILN_EACH_INSTRUCTION_IN (call, function) {
         kiln_builtin query = kiln_builtin_called(call);
         LLVMPositionBuilderBefore(k->unit->builder, call);

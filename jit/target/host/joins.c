@@ -48,7 +48,7 @@ void kiln_host_cut_joins(kiln_host_kernel *k)
     unsigned barriers = 0;
     KILN_EACH_BLOCK (block, k->item)
         barriers += has_barrier(block);
-    if (barriers < MAX_COPIES)
+    if (barriers < MAX_COPIES || k->turns)
         return;
 
     kiln_vector_options options = {.width = 1,

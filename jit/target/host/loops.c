@@ -214,6 +214,11 @@ static LLVMValueRef extent(const looper *l, unsigned d)
     LLVMValueRef local = size(l, KILN_BUILTIN_LOCAL_SIZE, d);
     if (l->k->local_size[d])
         return local;
+    if (l->k->one_row) {
+        for (unsigned other = 1; other < 3; other++)
+            local = LLVMBuildMul(l->builder, local, size(l, KILN_BUILTIN_LOCAL_SIZE, other), "");
+        return d == 0 ? local : kiln_host_int(l->k, 1);
+    }
     LLVMValueRef done = LLVMBuildMul(l->builder, l->frame[KILN_FRAME_GROUP_ID + d], local, "");
     return extreme(l, "llvm.umin", local,
                    LLVMBuildSub(l->builder, size(l, KILN_BUILTIN_GLOBAL_SIZE, d), done, ""));

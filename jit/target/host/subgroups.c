@@ -73,15 +73,18 @@ kiln_status kiln_host_subgroup_width(const kiln_host_kernel *k, LLVMValueRef fun
                                      unsigned *width)
 {
     *width = k->turns ? 1 : 0;
-    if (!kiln_subgroup_has_exchanges(function))
+    if (!kiln_subgroup_has_exchanges(function)) {
+        kiln_subgroup_lower_ids(k->unit, function, k->local_size);
         return KILN_OK;
+    }
     *width = k->unit->variant.subgroup_size;
     kiln_vector_options options = {.isa = k->isa,
                                    .width = *width,
                                    .private_memory = LLVMGetParam(function, KILN_FRAME_PRIVATE)};
     if (kiln_vectorise_possible(function, &options))
         return KILN_OK;
-    return kiln_fail(KILN_ERROR_COMPILE,
-                     "%s: cannot run the sub-groups of a kernel as vectors; set KILN_VECTOR_WIDTH=1",
-                     k->unit->name);
+    return kiln_fail(
+        KILN_ERROR_COMPILE,
+        "%s: cannot run the sub-groups of a kernel as vectors; set KILN_VECTOR_WIDTH=1",
+        k->unit->name);
 }
