@@ -21,6 +21,7 @@ tests_conformance_conformance_test_SOURCES = \
 	tests/conformance/memory.c \
 	tests/conformance/reports.c \
 	tests/conformance/reports_at_random.c \
+	tests/conformance/opencl_collectives.c \
 	tests/conformance/queues.c \
 	tests/conformance/reductions.c \
 	tests/conformance/random_buffers.c tests/conformance/random_buffers.h \

@@ -7,6 +7,8 @@
 #include "jit/ir/subgroups.h"
 #include "jit/target/host/host.h"
 
+#include <llvm-c/DebugInfo.h>
+
 static LLVMValueRef local_size(const kiln_host_kernel *k, unsigned dimension)
 {
     return kiln_host_range_size(k, kiln_host_frame(k, KILN_FRAME_RANGE), KILN_BUILTIN_LOCAL_SIZE,
@@ -48,6 +50,51 @@ static void flatten(kiln_host_kernel *k)
     }
 }
 
+/* Gives a function that does the same, and returns the old value alone. */
+static LLVMValueRef outline_swap(const kiln_host_kernel *k, LLVMValueRef swap)
+{
+    LLVMBuilderRef builder = k->unit->builder;
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(swap, 1));
+    LLVMValueRef function = LLVMAddFunction(
+        k->unit->module, "swap",
+        LLVMFunctionType(type, KILN_TYPES(LLVMTypeOf(LLVMGetOperand(swap, 0)), type, type), false));
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+    LLVMPositionBuilderAtEnd(builder,
+                             LLVMAppendBasicBlockInContext(k->unit->context, function, ""));
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    LLVMValueRef copy = LLVMInstructionClone(swap);
+    LLVMInstructionSetDebugLoc(copy, NULL);
+    LLVMSetWeak(copy, false);
+    for (unsigned i = 0; i < 3; i++)
+        LLVMSetOperand(copy, i, LLVMGetParam(function, i));
+    LLVMInsertIntoBuilder(builder, copy);
+    LLVMBuildRet(builder, LLVMBuildExtractValue(builder, copy, 0, ""));
+    kiln_host_unlock_atomics(function);
+    return function;
+}
+
+/* The vectoriser makes a call for each lane, where it refuses a compare-and-swap. One that expects
+ * a constant may be taking a lock, and is left to be refused. */
+static void hide_swaps(const kiln_host_kernel *k)
+{
+    LLVMBuilderRef builder = k->unit->builder;
+    KILN_EACH_INSTRUCTION_IN (swap, k->item) {
+        if (!LLVMIsAAtomicCmpXchgInst(swap) || !LLVMIsAInstruction(LLVMGetOperand(swap, 1)) ||
+            kiln_host_is_invariant(LLVMGetOperand(swap, 1)))
+            continue;
+        LLVMValueRef function = outline_swap(k, swap), expected = LLVMGetOperand(swap, 1);
+        kiln_ir_build_before(builder, swap);
+        LLVMValueRef old = LLVMBuildCall2(
+            builder, LLVMGlobalGetValueType(function), function,
+            KILN_VALUES(LLVMGetOperand(swap, 0), expected, LLVMGetOperand(swap, 2)), "");
+        LLVMValueRef pair =
+            LLVMBuildInsertValue(builder, LLVMGetPoison(LLVMTypeOf(swap)), old, 0, "");
+        LLVMValueRef same = LLVMBuildICmp(builder, LLVMIntEQ, old, expected, "");
+        kiln_ir_replace(swap, LLVMBuildInsertValue(builder, pair, same, 1, ""));
+    }
+}
+
 kiln_status kiln_host_arrange_subgroups(kiln_host_kernel *k)
 {
     unsigned size = k->unit->variant.subgroup_size;
@@ -59,7 +106,8 @@ kiln_status kiln_host_arrange_subgroups(kiln_host_kernel *k)
     if (!local[0] || (local[0] % size && local[1] * local[2] > 1))
         flatten(k);
 
-    KILN_TRY(kiln_unit_run_on(k->unit, k->item, KILN_VECTORISE_PREPARATION));
+    hide_swaps(k);
+    KILN_TRY(kiln_unit_run_on(k->unit, k->item, "instsimplify,dce," KILN_VECTORISE_PREPARATION));
     kiln_vector_options options = {
         .isa = k->isa, .width = size, .private_memory = LLVMGetParam(k->item, KILN_FRAME_PRIVATE)};
     if (k->stepped || k->unit->variant.vector_width == 1 ||
