@@ -7,6 +7,7 @@
 #include "jit/vectorise/bundles.h"
 #include "jit/vectorise/rules.h"
 #include "jit/vectorise/shim.h"
+#include "jit/vectorise/subgroups.h"
 
 static const kiln_shape uniform = {.kind = KILN_SHAPE_LINEAR, .wide = true};
 static const kiln_shape varying = {.kind = KILN_SHAPE_VARYING};
@@ -75,6 +76,9 @@ static kiln_shape phi_shape(const kiln_shapes *shapes, const kiln_block *block, 
 static kiln_shape instruction_shape(const kiln_shapes *shapes, LLVMValueRef instruction,
                                     bool after_effect)
 {
+    kiln_shape shared = kiln_subgroup_shape(shapes, instruction);
+    if (shared.kind != KILN_SHAPE_UNSET)
+        return shared;
     kiln_rule rule = kiln_rule_for(shapes, instruction);
     if (rule.kind == KILN_RULE_NONE)
         return varying;

@@ -85,10 +85,12 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
     }
     KILN_TRY(kiln_unit_run_on(k->unit, region->function, region_passes));
     KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
+    unsigned fixed;
+    KILN_TRY(kiln_host_subgroup_width(k, region->function, &fixed));
     kiln_vector_options options = options_for(k, region, narrow_width(k), true);
-    if (k->unit->variant.vector_width != 1)
+    if (k->unit->variant.vector_width != 1 && !k->turns)
         KILN_TRY(kiln_vectorise_unroll_rows(k->unit, region->function, &options));
-    region->width = choose_width(k, region);
+    region->width = fixed ? fixed : choose_width(k, region);
     k->block_items = MAX(k->block_items, region->width);
     if (k->unit->remarks)
         kiln_host_explain(k, region, options);
@@ -104,7 +106,7 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
         KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
     }
     if (may_bail_out || region->ragged) {
-        region->fallback_width = MIN(region->width, narrow_width(k));
+        region->fallback_width = fixed ? fixed : MIN(region->width, narrow_width(k));
         options = options_for(k, region, region->fallback_width, false);
         region->fallback = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
     }
@@ -165,10 +167,12 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
     kiln_host_narrow_scopes(k);
     kiln_host_find_reductions(k);
     kiln_host_place_private(k);
+    KILN_TRY(kiln_host_arrange_subgroups(k));
     KILN_TRY(kiln_host_find_regions(k));
     KILN_TRY(check_private_memory(k, entry->name));
     k->private_bytes =
         (k->private_bytes + k->private_align - 1) / k->private_align * k->private_align;
+    kiln_host_space_turns(k);
 
     for (unsigned i = 0; i < k->function_count; i++) {
         kiln_region *region = &k->regions[i];
@@ -251,9 +255,11 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
         if (kiln_is_kernel(function))
             KILN_TRY(compile_kernel(unit, function, entry++));
     KILN_TRY(kiln_partials_link(unit));
+    KILN_TRY(kiln_host_link_turns(unit));
     kiln_host_call_sleef(unit);
     KILN_TRY(kiln_unit_checkpoint(unit, "vectorised"));
     KILN_TRY(kiln_unit_run(unit, final_passes));
+    kiln_host_expand_permutes(unit);
     if (!kiln_host_isa(unit).mask_registers) {
         KILN_EACH_FUNCTION (function, unit->module)
             kiln_host_widen_masks(unit, function);
