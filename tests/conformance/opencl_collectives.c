@@ -5,6 +5,7 @@
 enum { ROW = 14, ROWS = 5, ITEMS = ROW * ROWS, RESULTS = 12 };
 
 static const char source[] =
+    "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
     "kernel void k(global int *results, global atomic_uint *cells) {\n"
     "    int me = get_local_linear_id(), x = me * 37 % 101 - 50;\n"
     "    global int *out = results + 12 * me;\n"

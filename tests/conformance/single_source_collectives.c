@@ -257,7 +257,7 @@ START_TEST(the_cpu_agrees_for_any_size_width_and_shape)
     g_autoptr(GRand) random = g_rand_new_with_seed(_i);
     unsigned size = 2U << _i / 2 % 6,
              width = _i % 2 ? 1 : (4U << g_rand_int_range(random, 0, 5)) % 64;
-    unsigned x = g_rand_boolean(random) ? size : g_rand_int_range(random, 1, 70);
+    unsigned x = g_rand_boolean(random) ? size : 1 + g_rand_int(random) % 69;
     unsigned y = g_rand_int_range(random, 1, 5), z = 2 * x * y <= MAX_ITEMS / 2 ? 2 : 1;
     trial t = new_trial(cpu_with(size, width), x, y, z);
     t.label = test_format("%s, vector width %u", t.label, width);

@@ -115,6 +115,9 @@ static T TYPED(across)(T part, kiln_op op)
         kiln_barrier();
         if (takes_part)
             before = SLOT(own);
+        /* Here a slot changes hands. OpenCL drivers do better with a barrier under no branch. */
+        if (count > slot_count() || kiln_subgroup_size() == 1)
+            kiln_barrier();
         first += slot_count();
     } while (first < count);
     return before;
