@@ -127,5 +127,6 @@ kiln_status kiln_dialect_lower_builtins(kiln_unit *unit)
     }
     KILN_EACH_FUNCTION (function, unit->module)
         settle_scopes(unit, function);
-    return KILN_OK;
+    KILN_TRY(kiln_dialect_lower_atomics(unit));
+    return kiln_dialect_lower_groups(unit);
 }

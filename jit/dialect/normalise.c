@@ -13,8 +13,6 @@ kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool f
         KILN_TRY(kiln_dialect_lower_opencl(unit));
     kiln_dialect_gather_reports(unit);
     KILN_TRY(kiln_dialect_lower_builtins(unit));
-    KILN_TRY(kiln_dialect_lower_atomics(unit));
-    KILN_TRY(kiln_dialect_lower_groups(unit));
     KILN_TRY(kiln_dialect_lower_libm(unit));
     KILN_TRY(kiln_dialect_mark_parameters(unit));
     kiln_dialect_strip_host(unit);

@@ -71,7 +71,8 @@ static char read_type(reader *in)
         return 'H';
     if (accept(in, "S")) {
         size_t index = *in->next == '_' ? 0 : read_number(in) + 1;
-        return (char)(accept(in, "_") && index < in->count ? in->substitutions[index] : 0);
+        /* clang counts a private pointee as qualified, unseen, and so may be ahead of us. */
+        return (char)(!accept(in, "_") ? 0 : index < in->count ? in->substitutions[index] : '?');
     }
     if (g_ascii_isdigit(*in->next))
         return (char)(skip_name(in) ? remember(in, '?') : 0);
