@@ -40,7 +40,7 @@ bool run_apart(const char *what, void (*job)(void *data), void *data, size_t byt
 
 contest columns(const entrant *peer)
 {
-    static const entrant kiln = {"kiln", &kiln_runtime, NULL};
+    static const entrant kiln = {.name = "kiln", .on = &kiln_runtime};
     return (contest){.entrants = {&kiln, peer}, .count = peer->on ? SIDES : 1};
 }
 

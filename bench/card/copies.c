@@ -89,7 +89,7 @@ static void print_bandwidths(const survey *s)
 
 unsigned report_copies(const card *c)
 {
-    const entrant driver = {"driver", c->driver, NULL};
+    const entrant driver = {.name = "driver", .on = c->driver};
     const contest sides = columns(&driver);
     survey s = {&sides, .bytes = c->is_double ? 1 << 20 : 128 << 20,
                 .rounds = c->is_double ? 0 : ROUNDS};

@@ -52,7 +52,7 @@ static unsigned discard_wrong_results(race *r)
 
 unsigned report_kernels(const card *c, const GPtrArray *problems, char **chosen)
 {
-    const entrant nvcc = {"nvcc", c->nvcc, NULL};
+    const entrant nvcc = {.name = "nvcc", .on = c->nvcc};
     const contest sides = columns(&nvcc);
     table times = {0};
     unsigned failures = 0;

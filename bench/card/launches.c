@@ -101,7 +101,7 @@ static void report_on_double(const survey *s)
 
 static void report_on_hardware(const survey *s)
 {
-    const entrant driver = {"driver", s->card->driver, NULL};
+    const entrant driver = {.name = "driver", .on = s->card->driver};
     const contest sides = columns(&driver);
     const costs *kiln = driver.on ? &s->side[KILN] : &s->alone, *peer = &s->side[PEER];
     table times = table_begin(&sides, "An empty kernel's launch, us", 1e-6);

@@ -4,13 +4,15 @@
 
 #include <stdlib.h>
 
-static kiln_param params[] = {{"out", KILN_PARAM_POINTER, 0, 8}, {"", KILN_PARAM_LOCAL, 8, 8}};
+static kiln_param params[] = {{"out", KILN_PARAM_POINTER, .offset = 0, .bytes = 8},
+                              {"", KILN_PARAM_LOCAL, .offset = 8, .bytes = 8}};
 static kiln_kernel_info kernels[] = {
     {.name = "empty"},
-    {"full", params, 2, 16, KILN_USES_BARRIER, {4, 5, 6}, UINT64_C(1) << 40},
+    {"full", params, 2, 16, KILN_USES_BARRIER, {4, 5, 6}, .local_bytes = UINT64_C(1) << 40},
 };
 static char *includes[] = {"/a b/c.h"};
-static kiln_entry entries[] = {{"full", "full.entry", 7, UINT64_C(1) << 41, 8, {9, 10, 11}}};
+static kiln_entry entries[] = {
+    {"full", "full.entry", 7, UINT64_C(1) << 41, 8, .tile = {9, 10, 11}}};
 
 static kiln_reply replies[] = {
     {.result = {KILN_JOB_PREPARE, .prepared = {{"B\0C", 3}, kernels, 2, includes, 1}}},
@@ -102,9 +104,12 @@ static kiln_job job_round_trip(kiln_job job)
 START_TEST(jobs_survive_the_wire)
 {
     const char *options[] = {"-DA=\"b c\"", ""};
-    kiln_job job = job_round_trip(
-        (kiln_job){KILN_JOB_PREPARE,
-                   .prepare = {"m", KILN_LANGUAGE_OPENCL_C, {"", 0}, options, 2, "/d", NULL}});
+    kiln_job job = job_round_trip((kiln_job){KILN_JOB_PREPARE, .prepare = {"m",
+                                                                           KILN_LANGUAGE_OPENCL_C,
+                                                                           {"", 0},
+                                                                           .options = options,
+                                                                           .option_count = 2,
+                                                                           .directory = "/d"}});
     ck_assert(job.prepare.language == KILN_LANGUAGE_OPENCL_C && job.prepare.option_count == 2);
     ck_assert_str_eq(job.prepare.code.data, "");
     ck_assert_str_eq(job.prepare.options[0], options[0]);
