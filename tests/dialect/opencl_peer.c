@@ -1,7 +1,8 @@
 /* OpenCL C's numeric built-ins, on Kiln and on Intel's own compiler, from the same source.
  *
  * Each expression gets one type and one vector width, in rotation; KILN_TEST_ROTATION=1 to 47 moves
- * them on, so that all combinations can be run. */
+ * them on, so that all combinations can be run. Some of those show the peer's own faults: in
+ * mad_sat, and in fract, length and normalize of half. */
 #include "tests/dialect/fixture.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -59,7 +60,7 @@ static const group float_groups[] = {
      "half_log2(p + 1); half_log10(p + 1); half_powr(p, q); half_recip(p); half_rsqrt(p);"
      "half_sin(p / 2); half_sqrt(p); half_tan(p / 4); native_divide(p, q); native_exp(p);"
      "native_log(p + 1); native_powr(p, q); native_sqrt(p); native_sin(p / 2)", 8192, NULL},
-    {"ldexp(x, 3)", 0, NULL},
+    {"ldexp(x, 3); tgamma(-50 * p - 50)", 0, NULL},
     {"fast_length(p); fast_distance(p, -q); fast_normalize(p)", 8192, "1 2 3 4"},
     {"(vstore_half$_rtz(x, 1, halves), vload_half$(1, halves));"
      "(vstore_half$_rtp(x, 1, halves), vload_half$(1, halves))", 0, NULL},

@@ -54,8 +54,8 @@ LIBC(uint16_t, ntohs, uint16_t n) { return __builtin_bswap16(n); }
 #define CLASSES(X, c) \
     X(upper, c) X(lower, c) X(digit, c) X(print, c) X(graph, c) X(alpha, c) \
     X(alnum, c) X(xdigit, c) X(punct, c) X(space, c) X(blank, c) X(cntrl, c)
-#define AS_FUNCTION(class, c) LIBC(int, is##class, int c) { return IS_##class(c); }
-CLASSES(AS_FUNCTION, letter)
+#define AS_FUNCTION(class, unused) LIBC(int, is##class, int c) { return IS_##class(c); }
+CLASSES(AS_FUNCTION, )
 LIBC(int, tolower, int c) { return TO_LOWER(c); }
 LIBC(int, toupper, int c) { return TO_UPPER(c); }
 
@@ -70,7 +70,8 @@ LIBC(int, toupper, int c) { return TO_UPPER(c); }
 #define TABLE(type, name, ...) \
     LIBC(const type *const *, name, void) \
     { \
-        static const type table[384] = {__VA_ARGS__}, *const origin = table + 128; \
+        static const type table[384] = {__VA_ARGS__}; \
+        static const __typeof__(type) *const origin = table + 128; \
         return &origin; \
     }
 TABLE(unsigned short, __ctype_b_loc, [128] = EACH_128(CLASS_BITS, 0))

@@ -27,7 +27,7 @@
 /* Beside a number this large, 1 counts for nothing. */
 #define VAST POWER_OF_TWO(MANTISSA + 2)
 /* exp overflows a little above this. */
-#define EXP_LIMIT ((REAL)(MAX_EXPONENT * 69 / 100))
+#define EXP_LIMIT (MAX_EXPONENT * (REAL)0.69)
 
 #endif
 
@@ -62,8 +62,8 @@ COMPLEX NAME(multiply)(REAL a, REAL b, REAL c, REAL d)
 /* The exponent of the larger part, kept to where both 2^n and 2^-n are normal. */
 static int NAME(scale_of)(REAL x, REAL y)
 {
-    int exponent = (int)(AS_BITS(LARGER_PART(x, y)) >> MANTISSA) - MAX_EXPONENT;
-    return clamp(exponent, 1 - MAX_EXPONENT, MAX_EXPONENT - 1);
+    int biased = AS_BITS(LARGER_PART(x, y)) >> MANTISSA;
+    return clamp(biased - MAX_EXPONENT, 1 - MAX_EXPONENT, MAX_EXPONENT - 1);
 }
 
 /* Both operands are first brought near 1, so only the quotient itself can overflow. */
@@ -131,7 +131,7 @@ static int NAME(rescuing_shift)(REAL size)
 static REAL NAME(log_of_size)(REAL x, REAL y)
 {
     REAL larger = LARGER_PART(x, y), smaller = ABS(x) < ABS(y) ? x : y;
-    if (larger > (REAL)0.5 && larger < 2 && !__builtin_isunordered(x, y)) {
+    if (larger > 0.5F && larger < 2 && !__builtin_isunordered(x, y)) {
         /* Near the unit circle the squares cancel against 1, and their rounding errors matter. */
         REAL p = larger * larger, q = smaller * smaller;
         REAL lost = EXACT(fma)(larger, larger, -p) + EXACT(fma)(smaller, smaller, -q);
@@ -196,7 +196,7 @@ DEFINE(COMPLEX, csinh, COMPLEX z)
 DEFINE(COMPLEX, ctanh, COMPLEX z)
 {
     REAL x = RE(z), y = IM(z), sine = MATH(sin)(y), cosine = MATH(cos)(y);
-    if (ABS(x) > MANTISSA / 2) {
+    if (ABS(x) > MANTISSA * 0.5F) {
         REAL fading = MATH(exp)(-ABS(x)), rest = 4 * sine * cosine * fading * fading;
         int lost = !IS_FINITE(y) & IS_FINITE(x);
         return PAIR(lost ? rest : SIGNED(1, x), IS_FINITE(y) || lost ? rest : SIGNED(0, y));

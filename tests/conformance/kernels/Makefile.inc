@@ -26,3 +26,6 @@ EXTRA_DIST += $(CONFORMANCE_IR:.bc=.cl)
 CLEANFILES += $(CONFORMANCE_IR)
 $(CONFORMANCE_IR): %.bc: %.cl
 	$(OPENCL_TO_IR)
+
+# kiln-cc adds this itself; scripts/lint finds it here.
+KILN_CC_CPPFLAGS = -isystem$(top_srcdir)/include/kiln/system

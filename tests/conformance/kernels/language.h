@@ -85,7 +85,7 @@ __extension__ typedef __int128 wide;
      !F(isdigit)(c) << 4 | !F(isgraph)(c) << 5 | !F(islower)(c) << 6 | !F(isprint)(c) << 7 | \
      !F(ispunct)(c) << 8 | !F(isspace)(c) << 9 | !F(isupper)(c) << 10 | !F(isxdigit)(c) << 11)
 /* clang-format on */
-#define SIGN(order) kiln_clamp(order, -1, 1)
+#define SIGN(order) (((order) > 0) - ((order) < 0))
 #define PLACE(found) place_in(text, found)
 
 #define DECLARE_OPERANDS(inputs)              \

@@ -69,6 +69,8 @@ LIMITED(float, coshf, 88)
 LIMITED(float, asinhf, 1e19F)
 LIMITED(float, acoshf, 1e19F)
 LIMITED(float, log1pf, 1e38F)
+LIMITED(float, tgammaf, 35) /* SLEEF underflows to +0 on both sides */
+LIMITED(double, tgamma, 170)
 LIMITED(double, sinh, 709)
 LIMITED(double, cosh, 709)
 LIMITED(double, asinh, 1e154)
