@@ -1,12 +1,14 @@
 jit_libjit_a_SOURCES += \
 	jit/prepare.c \
 	jit/dialect/atomics.c \
+	jit/dialect/advice.c \
 	jit/dialect/barriers.c \
 	jit/dialect/groups.c \
 	jit/dialect/builtins.c \
 	jit/dialect/clang.c \
 	jit/dialect/describe.c \
 	jit/dialect/dialect.h \
+	jit/dialect/division.c \
 	jit/dialect/host.c \
 	jit/dialect/kernels.c \
 	jit/dialect/libm.c jit/dialect/libm.h \

@@ -59,6 +59,7 @@ static const char extensions[] =
     "+cl_khr_subgroups,+cl_khr_subgroup_extended_types,+cl_khr_subgroup_ballot,"
     "+cl_khr_subgroup_non_uniform_vote,+cl_khr_subgroup_non_uniform_arithmetic,"
     "+cl_khr_subgroup_shuffle,+cl_khr_subgroup_shuffle_relative,"
+    "+__opencl_c_generic_address_space,"
     "+__opencl_c_subgroups,+__opencl_c_work_group_collective_functions,"
     "+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,"
     "+__opencl_c_atomic_scope_device,+__opencl_c_atomic_scope_all_devices";

@@ -55,11 +55,7 @@ static char *check_undefined(LLVMValueRef function)
         return g_strdup_printf("calls '%s' (%s), which is neither defined in the module nor one "
                                "of the built-in functions that Kiln has",
                                signature.name, name);
-    return g_strdup_printf("calls undefined function '%s'. Besides the built-ins, libm, printf, "
-                           "assert and C's plain functions of text and memory, it may call only "
-                           "what its own file defines, or a KILN_EXTERNAL function that is linked "
-                           "with it",
-                           name);
+    return g_strdup_printf("calls undefined function '%s'. %s", name, kiln_rules_advice(name));
 }
 
 static char *check_call(LLVMValueRef call)
@@ -102,8 +98,13 @@ static char *check_type(LLVMTypeRef type)
                                space);
     }
     case LLVMBFloatTypeKind:
-    case LLVMScalableVectorTypeKind:
+        return g_strdup("uses __bf16, which not every device has: use _Float16 or float");
     case LLVMTargetExtTypeKind:
+        if (KILN_IS_ONE_OF(LLVMGetTargetExtTypeName(type), "spirv.Image", "spirv.Sampler"))
+            return g_strdup("uses an image or a sampler, which Kiln lacks: pass a pointer to the "
+                            "pixels");
+        __attribute__((fallthrough));
+    case LLVMScalableVectorTypeKind:
     case LLVMX86_AMXTypeKind: {
         g_autoptr(kiln_message) spelling = LLVMPrintTypeToString(type);
         return g_strdup_printf("uses the type %s, which Kiln does not support", spelling);
@@ -113,16 +114,26 @@ static char *check_type(LLVMTypeRef type)
     }
 }
 
+static bool holds_pointers(LLVMTypeRef type)
+{
+    while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        type = LLVMGetElementType(type);
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
 static char *check_variable(LLVMValueRef global)
 {
     const char *name = kiln_ir_name(global);
-    if (LLVMIsDeclaration(global))
-        return g_strdup_printf("uses the variable '%s', which is the host's or undefined. Define "
-                               "it as const in the same module, or pass it as an argument",
-                               name);
     if (!LLVMIsGlobalConstant(global) && !kiln_is_local(global))
-        return g_strdup_printf("uses the mutable variable '%s', which lives on the host. Make it "
-                               "const or KILN_LOCAL, or pass it as an argument",
+        return g_strdup_printf(
+            "uses the mutable variable '%s', which lives on the host. Make it %s, or pass it as an "
+            "argument",
+            name,
+            holds_pointers(LLVMGlobalGetValueType(global)) ? "const, as in 'const T *const'"
+                                                           : "const or KILN_LOCAL");
+    if (LLVMIsDeclaration(global))
+        return g_strdup_printf("uses the variable '%s', which is undefined here. Define it in the "
+                               "same file or a header, or pass it as an argument",
                                name);
     return NULL;
 }

@@ -10,4 +10,7 @@ char *kiln_rules_check_interface(LLVMValueRef kernel);
 /* passed holds the constants that have been checked already. */
 char *kiln_rules_check_instruction(LLVMValueRef instruction, GHashTable *passed);
 
+/* A sentence on what to do about a call of this undefined function. */
+const char *kiln_rules_advice(const char *function);
+
 #endif

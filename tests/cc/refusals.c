@@ -6,14 +6,23 @@
 static const struct {
     const char *statement, *message;
 } mistakes[] = {
-    {"*p = *(int *)malloc(4);", "calls undefined function 'malloc'"},
-    {"*p = !fopen(\"data\", \"r\");", "calls undefined function 'fopen'"},
+    {"*p = *(int *)malloc(4);", "calls undefined function 'malloc'. A kernel has no heap"},
+    {"*p = !fopen(\"data\", \"r\");", "calls undefined function 'fopen'. A kernel has no files"},
     {"fprintf(*(FILE **)p, \"%d\", *p);", "calls undefined function 'fprintf'"},
+    {"if (*p) abort();", "use assert"},
+    {"*p = errno;", "That is errno"},
+    {"*p = rand();", "give each work-item a generator"},
+    {"snprintf((char *)p, 4, \"%d\", *p);", "Only the host formats text"},
+    {"*p = j0(*p);", "calls undefined function 'j0'"},
     {"*p = unmarked(1);", "KILN_EXTERNAL"},
-    {"*p = setting;", "uses the variable 'setting'"},
+    {"*p = setting;", "uses the mutable variable 'setting'"},
+    {"static const char *names[] = {\"a\"}; *p = *names[*p];", "const T *const"},
+    {"extern const int table[]; *p = table[*p];", "'table', which is undefined here"},
     {"static int calls; *p = ++calls;", "calls'"},
     {"if (*p) SELF(p + 1);", "by recursion"},
     {"*p = *p * 1.5L;", "long double"},
+    {"*p = *(__bf16 *)p;", "__bf16"},
+    {"__builtin_ia32_pause();", "'llvm.x86.sse2.pause', which not every target has"},
     {"__asm__(\"nop\");", "inline assembly"},
     {"int a[*p]; a[p[1]] = 1; *p = a[p[2]];", "known only at run time"},
     {"(*(void (**)(void))p)();", "function pointer"},
@@ -21,12 +30,13 @@ static const struct {
     {"void *to = *p ? &&a : &&b; goto *to; a: *p = 1; b:;", "label"},
 };
 
-static const char preamble[] = "#include <kiln.h>\n"
+static const char preamble[] = "#include <errno.h>\n"
+                               "#include <kiln.h>\n"
                                "#include <stdio.h>\n"
                                "#include <stdlib.h>\n"
-                               "int setting, unmarked(int);\n"
+                               "int setting, unmarked(int); double j0(double);\n"
                                "int first(int n, ...) { return n; }\n";
-enum { PREAMBLE_LINES = 5 };
+enum { PREAMBLE_LINES = 6 };
 
 static test_result compile(const char *flag, const char *code)
 {
@@ -67,7 +77,7 @@ START_TEST(an_external_function_is_refused_in_its_own_file)
 {
     test_result result = compile("-O2", "KILN_EXTERNAL float *f(int n) { return malloc(n); }\n");
     ck_assert_int_eq(result.status, 1);
-    ASSERT_CONTAINS(result.err, "k.c:6:40: error: KILN_EXTERNAL function 'f' calls undefined");
+    ASSERT_CONTAINS(result.err, "k.c:7:40: error: KILN_EXTERNAL function 'f' calls undefined");
 }
 END_TEST
 
@@ -99,7 +109,7 @@ START_TEST(a_branch_for_one_device_is_still_judged)
     test_result result = compile("-O2", "KILN_KERNEL void k(int *p) {\n"
                                         "  if (kiln_current_target() == KILN_TARGET_CPU) free(p);\n"
                                         "}\n");
-    ASSERT_CONTAINS(result.err, "k.c:7:49: error: kernel 'k' calls undefined function 'free'");
+    ASSERT_CONTAINS(result.err, "k.c:8:49: error: kernel 'k' calls undefined function 'free'");
 }
 END_TEST
 

@@ -69,6 +69,38 @@ START_TEST(vector_accesses_and_group_copies_move_the_right_elements)
 }
 END_TEST
 
+START_TEST(integer_division_never_traps)
+{
+    enum { ITEMS = 36 };
+    static const int in[] = {0, -1, INT_MIN, 1, 100, -7};
+    int out[ITEMS][4] = {0};
+    RUN("kernel void k(global int4 *out, global const int *in) {\n"
+        "  int i = get_global_id(0), x = in[i / 6], y = in[i % 6];\n"
+        "  long2 pair = (long2)(x) / (long2)(y, in[0]);\n"
+        "  out[i] = (int4)(x / y, x % y, (uint)x / y, pair.x + (y ? 0 : pair.y));\n}",
+        OPENCL(), out, .device = test_device(_i), INPUT(in), .global = KILN_RANGE(ITEMS));
+    for (int i = 0; i < ITEMS; i++) {
+        int x = in[i / 6], y = in[i % 6];
+        if (y != 0 && (x != INT_MIN || y != -1))
+            ck_assert_mem_eq(out[i], ((int[]){x / y, x % y, (int)((unsigned)x / y), x / y}),
+                             sizeof *out);
+    }
+}
+END_TEST
+
+START_TEST(later_versions_pass_generic_pointers_to_built_ins)
+{
+    float out[3] = {2.25F};
+    RUN("float2 split(float *x) { float whole, part = fract(*x, &whole); return (float2)(whole, "
+        "part); }\n"
+        "void put(float2 pair, float *to) { vstore2(pair, 0, to); }\n"
+        "kernel void k(global float *out) { put(split(out), out + 1); }",
+        OPENCL(.options = KILN_STRINGS(_i ? "-cl-std=CL3.0" : "-cl-std=CL2.0")), out,
+        .device = NULL);
+    ck_assert(out[1] == 2 && out[2] == 0.25F);
+}
+END_TEST
+
 START_TEST(own_function_with_a_c_name_is_not_taken_for_libm)
 {
     float out[2] = {-2, 8};
@@ -86,5 +118,7 @@ TEST_SUITE(opencl)
     ADD_DEVICE_TEST(tests, structs_vectors_and_local_memory_are_parameters);
     ADD_DEVICE_TEST(tests, atomics_follow_their_types);
     ADD_DEVICE_TEST(tests, vector_accesses_and_group_copies_move_the_right_elements);
+    ADD_DEVICE_TEST(tests, integer_division_never_traps);
+    tcase_add_loop_test(tests, later_versions_pass_generic_pointers_to_built_ins, 0, 2);
     tcase_add_test(tests, own_function_with_a_c_name_is_not_taken_for_libm);
 }

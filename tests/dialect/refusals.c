@@ -82,7 +82,7 @@ static const refusal refusals[] = {
     {KILN_LANGUAGE_C,
      "int printf(const char *, ...); void k(char *p) { printf(p, p); }",
      {"a format that is not constant"}},
-    {KILN_LANGUAGE_OPENCL_C, "kernel void k(read_only image2d_t image) {}", {"spirv.Image"}},
+    {KILN_LANGUAGE_OPENCL_C, "kernel void k(read_only image2d_t image) {}", {"an image"}},
 };
 
 START_TEST(refusal_names_its_cause)

@@ -145,6 +145,7 @@ kiln_status kiln_dialect_lower_opencl(kiln_unit *unit)
     static const unsigned spaces[] = {KILN_SPACE_GENERIC, KILN_SPACE_GENERIC, KILN_SPACE_GENERIC,
                                       KILN_SPACE_LOCAL, KILN_SPACE_GENERIC};
     kiln_ir_remap_spaces(unit->module, spaces, G_N_ELEMENTS(spaces), KILN_SPACE_GENERIC);
+    kiln_dialect_guard_divisions(unit);
 
     LLVMModuleRef library = kiln_library_open(unit, opencl_library);
     KILN_EACH_FUNCTION (function, unit->module)
