@@ -6,6 +6,9 @@
 
 enum { KILN_ERROR_BYTES = 4096 };
 
+/* Follows the text of a fault that a kernel's own bug can cause on a real device. */
+#define KILN_ADVISE_CHECKING "\nRun the program with KILN_DEVICE=check to find the access at fault."
+
 /* The arguments may include the current message, to add context to it. */
 __attribute__((format(printf, 1, 2))) void kiln_error_set(const char *format, ...);
 

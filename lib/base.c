@@ -35,7 +35,8 @@ kiln_status kiln_desc_read(void *to, size_t bytes, const void *from, const char 
                                 function, given);
         for (size_t i = bytes; i < given; i++)
             if (((const char *)from)[i] != 0)
-                return kiln_invalid("%s: the descriptor sets a field that Kiln %s does not have",
+                return kiln_invalid("%s: the descriptor sets a field that Kiln %s does not have; "
+                                    "upgrade Kiln, or leave that field 0",
                                     function, kiln_version());
         memcpy(to, from, kiln_min(given, bytes));
     }

@@ -91,14 +91,16 @@ static void give_back(kiln_queue *queue, kiln_event *event)
 kiln_status kiln_events_check(const kiln_queue *queue, kiln_events after, const char *function)
 {
     if (after.count > MAX_AFTER)
-        return kiln_invalid("%s: after has %zu events; the limit is %d", function, after.count,
-                            MAX_AFTER);
+        return kiln_invalid(
+            "%s: after has %zu events; the limit is %d; gather them with kiln_queue_marker",
+            function, after.count, MAX_AFTER);
     if (after.count > 0 && !after.events)
         return kiln_invalid("%s: after counts %zu events, but its list is NULL", function,
                             after.count);
     for (size_t i = 0; i < after.count; i++)
         if (after.events[i] && after.events[i]->queue->context != queue->context)
-            return kiln_invalid("%s: event %zu in after belongs to another context than the queue",
+            return kiln_invalid("%s: event %zu in after belongs to another context than the queue; "
+                                "wait for it with kiln_event_wait instead",
                                 function, i);
     return KILN_OK;
 }

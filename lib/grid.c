@@ -68,9 +68,9 @@ static kiln_status read_local(const kiln_kernel_info *kernel, const kiln_range *
                               kiln_grid *grid)
 {
     if (range->dims != 0 && range->dims != grid->dims)
-        return kiln_invalid("kernel %s: the local range has %u dimensions, but the global one has "
-                            "%u",
-                            kernel->name, range->dims, grid->dims);
+        return kiln_invalid("kernel %s: the local range has %u dimension%s, but the global one has "
+                            "%u; give both as many, or leave the local one out",
+                            kernel->name, range->dims, range->dims == 1 ? "" : "s", grid->dims);
     const uint32_t *fixed = kernel->required_local;
     const uint64_t required[3] = {fixed[0], fixed[1], fixed[2]};
     for (unsigned dim = 0; dim < 3; dim++)
@@ -78,7 +78,8 @@ static kiln_status read_local(const kiln_kernel_info *kernel, const kiln_range *
                            : dim < range->dims ? range->size[dim]
                                                : 1;
     if (required[0] && memcmp(required, grid->local, sizeof required) != 0)
-        return kiln_invalid("kernel %s: the local size is %s, but the kernel requires %s",
+        return kiln_invalid("kernel %s: the local size is %s, but the kernel requires %s; give "
+                            "that, or leave the local size out",
                             kernel->name, kiln_size_print(grid->local, grid->dims).text,
                             kiln_size_print(required, 3).text);
     return KILN_OK;
@@ -95,14 +96,15 @@ static kiln_status check_local(const char *kernel, const kiln_device *device, co
                                 kernel, kiln_size_print(grid->local, shown).text,
                                 kiln_size_print(grid->global, shown).text);
         if (grid->local[dim] > limits->max_local_size[dim])
-            return kiln_invalid("kernel %s: the local size is %" PRIu64 " in dimension %u, but %s "
-                                "allows at most %u",
-                                kernel, grid->local[dim], dim, device->selector,
-                                limits->max_local_size[dim]);
+            return kiln_invalid(
+                "kernel %s: the local size is %" PRIu64 " in dimension %u, but %s "
+                "allows at most %u; use smaller groups, or leave the local size out",
+                kernel, grid->local[dim], dim, device->selector, limits->max_local_size[dim]);
     }
     if (kiln_volume(grid->local) > limits->max_group_size)
         return kiln_invalid("kernel %s: the local size %s makes groups of %" PRIu64
-                            " work-items, but %s allows at most %u",
+                            " work-items, but %s allows at most %u; use smaller groups, or leave "
+                            "the local size out",
                             kernel, kiln_size_print(grid->local, grid->dims).text,
                             kiln_volume(grid->local), device->selector, limits->max_group_size);
     return KILN_OK;

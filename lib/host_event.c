@@ -35,9 +35,10 @@ kiln_status kiln_host_event_signal(kiln_event *event, kiln_status status, const 
                             "can be signalled",
                             __func__);
     if (status == KILN_NOT_READY)
-        return kiln_invalid("%s: an event cannot finish as KILN_NOT_READY", __func__);
+        return kiln_invalid(
+            "%s: an event cannot finish as KILN_NOT_READY; give KILN_OK or an error", __func__);
     if (!atomic_exchange(&event->unsignalled, false))
-        return kiln_invalid("%s: the event has been signalled already", __func__);
+        return kiln_invalid("%s: the event has been signalled already; create another", __func__);
     kiln_event_retain(event);
     kiln_schedule_signal(event, kiln_outcome_with(status, message ? message
                                                                   : "a host event was signalled "

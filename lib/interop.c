@@ -4,7 +4,9 @@
 static kiln_status check_device(const kiln_device *device, const char *function)
 {
     if (device->driver != kiln_drivers[KILN_DRIVER_CUDA].driver)
-        return kiln_invalid("%s: %s is not a CUDA device", function, device->selector);
+        return kiln_invalid(
+            "%s: %s is not a CUDA device; select one with \"cuda\", or set KILN_DEVICE=cuda",
+            function, device->selector);
     return KILN_OK;
 }
 
@@ -36,7 +38,8 @@ kiln_status kiln_cuda_queue_create(kiln_device *device, struct CUstream_st *stre
     KILN_TRY(kiln_device_resolve(NULL, &device));
     KILN_TRY(check_device(device, __func__));
     if (options.out_of_order)
-        return kiln_invalid("%s: a queue on one stream cannot be out of order", __func__);
+        return kiln_invalid(
+            "%s: a queue on one stream cannot be out of order; leave out_of_order unset", __func__);
     void *native = stream;
     return kiln_queue_open(device, &options, &native, queue);
 }

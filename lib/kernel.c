@@ -23,8 +23,9 @@ static kiln_status compiled_property(kiln_kernel *kernel, kiln_device *device, k
 {
     KILN_TRY(kiln_device_resolve(kernel->module->context, &device));
     if (device->context != kernel->module->context)
-        return kiln_invalid("kernel %s belongs to another context than %s", kernel->info->name,
-                            device->selector);
+        return kiln_invalid("kernel %s belongs to another context than %s; register its module in "
+                            "the device's context",
+                            kernel->info->name, device->selector);
     KILN_TRY(kiln_device_open(device));
     kiln_cached_program *cached = NULL;
     KILN_TRY(kiln_program_get(kernel, device, NULL, NULL, &cached));

@@ -42,15 +42,27 @@ static kiln_status check_arg(const kiln_param *param, const kiln_arg *arg)
                             "the %s, as KILN_ARG does",
                             param->kind == KILN_PARAM_POINTER ? "pointer" : "value");
     if (arg->bytes != param->bytes)
-        return kiln_invalid("has %zu bytes, but the parameter has %u", arg->bytes, param->bytes);
+        return kiln_invalid(
+            "has %zu bytes, but the parameter has %u; give KILN_ARG %s", arg->bytes, param->bytes,
+            param->kind == KILN_PARAM_POINTER ? "a pointer variable, and not an array or a value"
+                                              : "a variable of the parameter's own type");
     return KILN_OK;
+}
+
+static kiln_status wrong_count(const kiln_kernel_info *kernel, size_t count)
+{
+    char names[512] = "";
+    for (uint32_t i = 0; i < kernel->param_count && *kernel->params[i].name; i++)
+        kiln_append(names, sizeof names, "%s%s", i ? ", " : ": ", kernel->params[i].name);
+    return kiln_invalid(
+        "kernel %s takes %u argument%s, but was given %zu; give one for each parameter%s",
+        kernel->name, kernel->param_count, kernel->param_count == 1 ? "" : "s", count, names);
 }
 
 static kiln_status check_args(const kiln_kernel_info *kernel, const kiln_arg *args, size_t count)
 {
     if (count != kernel->param_count)
-        return kiln_invalid("kernel %s takes %u argument%s, but was given %zu", kernel->name,
-                            kernel->param_count, kernel->param_count == 1 ? "" : "s", count);
+        return wrong_count(kernel, count);
     if (count > 0 && !args)
         return kiln_invalid("kernel %s: args is NULL", kernel->name);
     for (size_t i = 0; i < count; i++) {
@@ -101,7 +113,8 @@ static kiln_status check_local_memory(const char *kernel, const kiln_device *dev
 {
     if (fixed + sized > device->info.max_local_bytes)
         return kiln_invalid("kernel %s needs %" PRIu64 " bytes of local memory (%" PRIu64
-                            " of them sized at launch), but %s (%s) allows at most %" PRIu64,
+                            " of them sized at launch), but %s (%s) allows at most %" PRIu64
+                            "; use smaller tiles, or keep the data in device memory",
                             kernel, fixed + sized, sized, device->selector, device->arch_name.text,
                             device->info.max_local_bytes);
     return KILN_OK;
@@ -122,7 +135,7 @@ static kiln_status load(kiln_event *event)
         return KILN_OK;
     }
     return kiln_invalid("kernel %s: the local size %s is too large; %s can run this kernel in "
-                        "groups of at most %u",
+                        "groups of at most %u; use smaller ones, or leave the local size out",
                         cached->program.info->name, kiln_size_print(grid->local, grid->dims).text,
                         event->device->selector, limit);
 }

@@ -14,8 +14,9 @@ static kiln_status check_modules(kiln_module *const *modules, size_t count)
                                 "kernels; register it with .partial = true",
                                 modules[i]->name);
         if (modules[i]->context != modules[0]->context)
-            return kiln_invalid("kiln_module_link: %s belongs to another context than %s",
-                                modules[i]->name, modules[0]->name);
+            return kiln_invalid(
+                "kiln_module_link: %s belongs to another context than %s; register both in one",
+                modules[i]->name, modules[0]->name);
     }
     return KILN_OK;
 }

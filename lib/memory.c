@@ -63,7 +63,7 @@ kiln_status kiln_check_host_memory(kiln_context *context, const void *memory, si
     size_t offset = (size_t)((const char *)memory - (const char *)found.base);
     if (bytes > found.bytes - offset)
         return kiln_invalid("%s: the host's memory is an allocation of %zu bytes, too small for "
-                            "%zu bytes at offset %zu",
+                            "%zu bytes at offset %zu; check the size, which is in bytes",
                             function, found.bytes, bytes, offset);
     return KILN_OK;
 }
@@ -83,6 +83,14 @@ static kiln_status allocate_and_record(kiln_context *context, record *entry)
     return kiln_no_memory("the record of an allocation");
 }
 
+static const char *advice_on_size(kiln_status status, size_t bytes)
+{
+    if (bytes > PTRDIFF_MAX)
+        return "; is the size negative?";
+    return status == KILN_ERROR_OUT_OF_MEMORY ? "; ask for less, or free memory and wait first"
+                                              : "";
+}
+
 kiln_status kiln_allocate(kiln_device *device, size_t bytes, kiln_memory_kind kind, void **base)
 {
     record *entry = malloc(sizeof *entry);
@@ -92,8 +100,8 @@ kiln_status kiln_allocate(kiln_device *device, size_t bytes, kiln_memory_kind ki
     kiln_status status = allocate_and_record(device->context, entry);
     if (status != KILN_OK) {
         free(entry);
-        return kiln_fail(status, "cannot allocate %zu bytes on %s: %s", bytes, device->selector,
-                         kiln_error_message());
+        return kiln_fail(status, "cannot allocate %zu bytes on %s: %s%s", bytes, device->selector,
+                         kiln_error_message(), advice_on_size(status, bytes));
     }
     kiln_context_retain(device->context);
     *base = entry->allocation.base;
@@ -149,14 +157,15 @@ static kiln_status claim(kiln_context *context, void *memory, record **claimed)
 {
     record *entry = find(context, memory);
     if (!entry)
-        return kiln_invalid("kiln_free: %p is not an allocation of the queue's context, or is "
-                            "freed already",
-                            memory);
+        return kiln_invalid(
+            "kiln_free: %p is not an allocation of the queue's context, or is "
+            "freed already; it takes only what kiln_malloc_device and its kin gave, and only once",
+            memory);
     if (entry->allocation.base != memory)
         return kiln_invalid("kiln_free: %p is inside the allocation at %p; pass that address",
                             memory, entry->allocation.base);
     if (entry->freeing)
-        return kiln_invalid("kiln_free: %p is freed already", memory);
+        return kiln_invalid("kiln_free: %p is freed already; free it only once", memory);
     entry->freeing = true;
     *claimed = entry;
     return KILN_OK;

@@ -105,6 +105,9 @@ kiln_status kiln_module_register(kiln_context *context, const void *code, size_t
         (*module)->source = kiln_source_keep(&job, &options);
     else
         kiln_options_clear(&options);
+    if (status == KILN_ERROR_COMPILE && bytes == sizeof code)
+        kiln_error_set("%s\nOnly %zu bytes were given: if that is sizeof a pointer, use strlen.",
+                       kiln_error_message(), bytes);
     return status;
 }
 

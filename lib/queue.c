@@ -104,7 +104,7 @@ kiln_device *kiln_queue_device(const kiln_queue *queue)
 kiln_status kiln_queue_check(const kiln_queue *queue, const char *function)
 {
     if (!queue)
-        return kiln_invalid("%s: queue is NULL", function);
+        return kiln_invalid("%s: queue is NULL; check what kiln_queue_create returned", function);
     kiln_context *context = queue->context;
     return kiln_context_resolve(&context);
 }

@@ -17,13 +17,14 @@ static kiln_status measure(const kiln_box *box, size_t pitch[2], const char *sub
         if (pitch[dim] == 0)
             pitch[dim] = packed;
         if (counts[dim] > 1 && pitch[dim] < *span)
-            return kiln_invalid("%s has a %s pitch of %zu bytes, but each %s takes %zu", subject,
-                                names[dim], pitch[dim], names[dim], *span);
+            return kiln_invalid("%s has a %s pitch of %zu bytes, but each %s takes %zu; give a "
+                                "pitch in bytes, or 0 if they are packed",
+                                subject, names[dim], pitch[dim], names[dim], *span);
         size_t before_last;
         if (__builtin_mul_overflow(pitch[dim], counts[dim] - 1, &before_last) ||
             __builtin_add_overflow(*span, before_last, span) || *span > PTRDIFF_MAX)
             return kiln_invalid("%s has %zu %ss, %zu bytes apart, which is more than memory can "
-                                "hold",
+                                "hold; is a size negative?",
                                 subject, counts[dim], names[dim], pitch[dim]);
         packed = pitch[dim] * counts[dim];
     }

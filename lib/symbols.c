@@ -14,7 +14,7 @@ kiln_status kiln_symbols_load(const char *library, const kiln_symbol *symbols, v
     for (const kiln_symbol *symbol = symbols; symbol->name; symbol++) {
         void *address = dlsym(handle, symbol->name);
         if (!address)
-            return kiln_fail(KILN_ERROR_NOT_FOUND, "%s is too old: it lacks %s", library,
+            return kiln_fail(KILN_ERROR_NOT_FOUND, "%s is too old: it lacks %s; update it", library,
                              symbol->name);
         memcpy((char *)functions + symbol->offset, (void *)&address, sizeof address);
     }

@@ -62,7 +62,9 @@ kiln_status kiln_thread_start(const char *name, void (*run)(void *data), void *d
     if (error == 0)
         return KILN_OK;
     free(plan);
-    return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(error));
+    return kiln_fail(KILN_ERROR_OUT_OF_MEMORY,
+                     "cannot start a thread: %s; raise ulimit -u, or set KILN_THREADS lower",
+                     strerror(error));
 }
 
 void kiln_mutex_init_brief(pthread_mutex_t *mutex)

@@ -16,7 +16,7 @@ kiln_status kiln_reach_find(kiln_device *device, const void *address, size_t byt
     if (!address)
         return kiln_invalid("%s is NULL", subject);
     if (bytes > UINTPTR_MAX - (uintptr_t)address || bytes > PTRDIFF_MAX)
-        return kiln_invalid("%s cannot hold %zu bytes", subject, bytes);
+        return kiln_invalid("%s cannot hold %zu bytes; is the size negative?", subject, bytes);
     kiln_allocation found = {0};
     const kiln_interop *interop = device->driver->interop;
     if (!kiln_allocation_find(device->context, address, &found) && interop &&
@@ -27,7 +27,7 @@ kiln_status kiln_reach_find(kiln_device *device, const void *address, size_t byt
     size_t offset = (size_t)((const char *)address - (const char *)found.base);
     if (bytes > found.bytes - offset)
         return kiln_invalid("%s is an allocation of %zu bytes, too small for %zu bytes at offset "
-                            "%zu",
+                            "%zu; check the size, which is in bytes",
                             subject, found.bytes, bytes, offset);
     if (kiln_device_has_streams(found.device))
         *reach = (kiln_reach){found.device, found.kind == KILN_MEMORY_DEVICE,
@@ -150,7 +150,8 @@ static kiln_status build_fill(kiln_queue *queue, const kiln_recipe *recipe, kiln
         return kiln_invalid("kiln_fill: the pattern has %zu bytes; it must have from 1 to %d",
                             pattern_bytes, MAX_PATTERN_BYTES);
     if (count > SIZE_MAX / pattern_bytes)
-        return kiln_invalid("kiln_fill: %zu copies of %zu bytes are more than memory can hold",
+        return kiln_invalid("kiln_fill: %zu copies of %zu bytes are more than memory can hold; is "
+                            "the count negative?",
                             count, pattern_bytes);
     kiln_sides sides = {0};
     KILN_TRY(kiln_reach_find(queue->device, to, count * pattern_bytes, "kiln_fill: the destination",

@@ -93,8 +93,10 @@ static kiln_status lower(kiln_unit *unit, LLVMValueRef function, const known_fun
     LLVMTypeRef type = LLVMGlobalGetValueType(function);
     if (!has_type(type, row->type)) {
         g_autoptr(kiln_message) given = LLVMPrintTypeToString(type);
-        return kiln_fail(KILN_ERROR_COMPILE, "%s declares '%s' as %s, but its type is %s",
-                         unit->name, row->name, given, row->type);
+        return kiln_fail(
+            KILN_ERROR_COMPILE,
+            "%s declares '%s' as %s, but its type is %s. In C, let <kiln.h> declare it", unit->name,
+            row->name, given, row->type);
     }
     g_autoptr(GPtrArray) calls = kiln_ir_calls_of(function);
     for (unsigned i = 0; row->build && i < calls->len; i++) {
@@ -122,8 +124,9 @@ kiln_status kiln_dialect_lower_builtins(kiln_unit *unit)
         if (function && LLVMIsDeclaration(function))
             KILN_TRY(lower(unit, function, &known[i]));
         else if (function && !known[i].build)
-            return kiln_fail(KILN_ERROR_COMPILE, "%s defines '%s', which is a built-in", unit->name,
-                             known[i].name);
+            return kiln_fail(KILN_ERROR_COMPILE,
+                             "%s defines '%s', which is a built-in: give yours another name",
+                             unit->name, known[i].name);
     }
     KILN_EACH_FUNCTION (function, unit->module)
         settle_scopes(unit, function);

@@ -69,7 +69,9 @@ static kiln_status mark_kernels(kiln_unit *unit, bool may_imply)
                                : g_hash_table_contains(marked, function);
         kiln_set_kernel(function, kernel && !LLVMIsDeclaration(function));
         if (kiln_is_kernel(function) && (!returns_void(function) || !*kiln_ir_name(function)))
-            return kiln_fail(KILN_ERROR_COMPILE, "%s: kernel '%s' must have a name and return void",
+            return kiln_fail(KILN_ERROR_COMPILE,
+                             "%s: kernel '%s' must have a name and return void: write its result "
+                             "through a pointer",
                              unit->name, kiln_ir_name(function));
     }
     return KILN_OK;

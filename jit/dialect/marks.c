@@ -75,7 +75,7 @@ static kiln_status check_local_parameters(const kiln_unit *unit, LLVMValueRef ke
              kiln_kernel_byval_type(kernel, i)))
             return kiln_fail(KILN_ERROR_COMPILE,
                              "%s: kernel '%s' has KILN_LOCAL_PARAM on parameter %u, which is not a "
-                             "pointer",
+                             "pointer: make it one, or leave the mark out",
                              unit->name, kiln_ir_name(kernel), i);
     return KILN_OK;
 }

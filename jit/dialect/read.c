@@ -18,6 +18,14 @@ static bool is_bitcode(kiln_bytes code)
     return starts_with(code, "BC\xc0\xde") || starts_with(code, "\xde\xc0\x17\x0b");
 }
 
+static bool is_file_name(kiln_bytes code)
+{
+    enum { LONGEST = 4096 };
+    g_autofree char *text = g_strndup(code.data, MIN(code.size, LONGEST));
+    return g_regex_match_simple("^[^\\n;{}#]+\\.(c|cl|cu|ll|bc)\\z", text ? text : "", G_REGEX_RAW,
+                                0);
+}
+
 /* What was handed over in place of text, if that is easy to tell. */
 static const char *mistaken_format(kiln_bytes code)
 {
@@ -31,6 +39,8 @@ static const char *mistaken_format(kiln_bytes code)
     if (starts_with(code, "\xff\xfe") || starts_with(code, "\xfe\xff") ||
         (code.size >= 4 && !start[0] != !start[1] && !start[2] == !start[0]))
         return "UTF-16 text: save it as UTF-8";
+    if (is_file_name(code))
+        return "a file's name: read the file, and give its contents";
     return NULL;
 }
 

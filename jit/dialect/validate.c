@@ -114,7 +114,8 @@ static kiln_status visit_call(walk *state, LLVMValueRef callee, extent *caller)
                                              "use a loop",
                                              kiln_ir_name(callee)));
     if (state->chain->len + (known ? known->depth : 0) > MAX_CALL_DEPTH)
-        return refuse(state, g_strdup_printf("nests calls more than %d deep", MAX_CALL_DEPTH));
+        return refuse(state,
+                      g_strdup_printf("nests calls more than %d deep: use a loop", MAX_CALL_DEPTH));
     if (!known) {
         KILN_TRY(visit(state, callee));
         known = g_hash_table_lookup(state->extents, callee);

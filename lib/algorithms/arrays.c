@@ -71,7 +71,8 @@ static kiln_status check_memory(const kiln_queue *queue, const void *start, size
                             found.device->selector, device->selector);
     size_t offset = (size_t)((const char *)start - (const char *)found.base);
     if (bytes > found.bytes - offset)
-        return kiln_invalid("is an allocation of %zu bytes, too small for %zu bytes at offset %zu",
+        return kiln_invalid("is an allocation of %zu bytes, too small for %zu bytes at offset %zu; "
+                            "check the count and the type",
                             found.bytes, bytes, offset);
     return KILN_OK;
 }

@@ -15,8 +15,9 @@ kiln_status kiln_access_make(kiln_buffer *buffer, size_t offset, size_t bytes,
     KILN_TRY(kiln_buffer_check(buffer, offset, bytes, function));
     kiln_store *store = buffer->store;
     if (device && device->context != store->context)
-        return kiln_invalid("%s: %s belongs to another context than the queue", function,
-                            store->label);
+        return kiln_invalid(
+            "%s: %s belongs to another context than the queue; make both in one context", function,
+            store->label);
     kiln_replica *replica = NULL;
     kiln_status status = kiln_store_replica(store, device, &replica);
     if (status != KILN_OK)
@@ -30,7 +31,9 @@ kiln_status kiln_access_from_arg(const kiln_arg *arg, kiln_device *device, const
                                  kiln_access *access)
 {
     if (!kiln_is_access_mode(arg->flags))
-        return kiln_invalid("%s: the flags %#zx are not a kiln_access_mode", function, arg->flags);
+        return kiln_invalid(
+            "%s: the flags %#zx are not a kiln_access_mode; use KILN_IN_ARG or its kin", function,
+            arg->flags);
     if (!arg->value || arg->bytes != sizeof(kiln_buffer *))
         return kiln_invalid("%s: the value must be the address of a buffer's handle, "
                             "and its size that of the handle, as KILN_IN_ARG makes them",

@@ -12,7 +12,8 @@ kiln_status kiln_buffer_check(const kiln_buffer *buffer, size_t offset, size_t b
     kiln_context *context = buffer->store->context;
     KILN_TRY(kiln_context_resolve(&context));
     if (offset > buffer->bytes || bytes > buffer->bytes - offset)
-        return kiln_invalid("%s: %zu bytes at offset %zu are out of bounds: %s%s has %zu bytes",
+        return kiln_invalid("%s: %zu bytes at offset %zu are out of bounds: %s%s has %zu bytes; "
+                            "give a range inside it, in bytes",
                             function, bytes, offset,
                             buffer->bytes < buffer->store->bytes ? "this slice of " : "",
                             buffer->store->label, buffer->bytes);
@@ -40,7 +41,8 @@ static kiln_status make_buffer(kiln_context *context, void *memory, size_t bytes
     KILN_TRY(kiln_desc_read(&options, sizeof options, desc, function));
     KILN_TRY(kiln_context_resolve(&context));
     if (bytes > PTRDIFF_MAX)
-        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "%s: %zu bytes are more than memory can hold",
+        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY,
+                         "%s: %zu bytes are more than memory can hold; is the size negative?",
                          function, bytes);
     if (memory)
         KILN_TRY(kiln_check_host_memory(context, memory, bytes, function));

@@ -89,8 +89,9 @@ kiln_status kiln_buffer_fill(kiln_queue *queue, kiln_buffer *buffer, size_t offs
     KILN_TRY(read_desc(queue, desc, __func__, &options));
     size_t bytes = 0;
     if (__builtin_mul_overflow(pattern_bytes, count, &bytes))
-        return kiln_invalid("%s: %zu copies of %zu bytes are more than memory can hold", __func__,
-                            count, pattern_bytes);
+        return kiln_invalid(
+            "%s: %zu copies of %zu bytes are more than memory can hold; is the count negative?",
+            __func__, count, pattern_bytes);
     kiln_access access;
     KILN_TRY(
         kiln_access_make(buffer, offset, bytes, KILN_ACCESS_OUT, queue->device, __func__, &access));
@@ -137,7 +138,8 @@ static kiln_status add_accessor(const kiln_queue *queue, const kiln_arg *accesso
     kiln_access access;
     KILN_TRY(kiln_access_from_arg(accessor, NULL, "kiln_buffer_task", &access));
     if (access.store->context != queue->context)
-        return kiln_invalid("kiln_buffer_task: %s belongs to another context than the queue",
+        return kiln_invalid("kiln_buffer_task: %s belongs to another context than the queue; make "
+                            "both in one context",
                             access.store->label);
     *address = kiln_access_address(&access);
     return kiln_accesses_add(list, &access);
@@ -152,8 +154,8 @@ kiln_status kiln_buffer_task(kiln_queue *queue,
     KILN_TRY(read_desc(queue, desc, __func__, &options));
     KILN_REQUIRE(task);
     if (count > MAX_ACCESSORS)
-        return kiln_invalid("%s: there are %zu accessors; the limit is %d", __func__, count,
-                            MAX_ACCESSORS);
+        return kiln_invalid("%s: there are %zu accessors; the limit is %d; split the task",
+                            __func__, count, MAX_ACCESSORS);
     if (count > 0)
         KILN_REQUIRE(accessors);
     kiln_arg *args = malloc((count + 1) * (sizeof *args + sizeof(void *)));

@@ -147,7 +147,8 @@ kiln_status kiln_buffer_map(kiln_buffer *buffer, size_t offset, size_t bytes, ki
 {
     KILN_REQUIRE(address);
     if (!kiln_is_access_mode(mode))
-        return kiln_invalid("%s: %d is not a kiln_access_mode", __func__, (int)mode);
+        return kiln_invalid("%s: %d is not a kiln_access_mode; give KILN_ACCESS_IN, OUT or INOUT",
+                            __func__, (int)mode);
     kiln_mapping *mapping = malloc(sizeof *mapping);
     kiln_status status = mapping ? begin(buffer, offset, bytes, mode, __func__, mapping)
                                  : kiln_no_memory("a mapping");

@@ -87,7 +87,7 @@ kiln_status kiln_accesses_resolve(kiln_accesses *list, const kiln_queue *queue,
             continue;
         if (info->params[i].kind != KILN_PARAM_POINTER)
             return kiln_invalid("kernel %s: argument %u is an accessor, but the parameter is not a "
-                                "pointer to global memory",
+                                "pointer to global memory; pass a value with KILN_ARG",
                                 info->name, i);
         kiln_access access;
         kiln_status status = kiln_access_from_arg(&args[i], queue->device, "an accessor", &access);

@@ -45,8 +45,10 @@ static kiln_status open_library(const kiln_program *program, void **library)
     int file = memfd_create(path, MFD_CLOEXEC);
     kiln_status status = KILN_OK;
     if (file < 0 || !write_all(file, program->code)) {
-        status = kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "cannot hold kernel %s in a memory file: %s",
-                           kernel, strerror(errno));
+        status = kiln_fail(
+            KILN_ERROR_OUT_OF_MEMORY,
+            "cannot hold kernel %s in a memory file: %s; free some memory, or raise ulimit -n",
+            kernel, strerror(errno));
     } else {
         unique_path(file, path);
         *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);

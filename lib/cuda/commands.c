@@ -72,7 +72,7 @@ static kiln_status fail_launch(kiln_device *device, CUresult code, const kiln_co
     const kiln_cuda_program *loaded = program->state;
     if (command->launch.local_bytes > (uint64_t)loaded->max_sized_bytes)
         return kiln_invalid("kernel %s has %" PRIu64 " bytes of local memory sized at launch, but "
-                            "%s has room for %d beside the kernel's own",
+                            "%s has room for %d beside the kernel's own; ask for less",
                             program->info->name, command->launch.local_bytes, device->selector,
                             loaded->max_sized_bytes);
     if (code == CUDA_ERROR_OUT_OF_MEMORY)

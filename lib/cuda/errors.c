@@ -67,6 +67,12 @@ static const error *find(CUresult code)
     return NULL;
 }
 
+static bool is_bad_access(CUresult code)
+{
+    return code == CUDA_ERROR_ILLEGAL_ADDRESS || code == CUDA_ERROR_MISALIGNED_ADDRESS ||
+           code == CUDA_ERROR_HARDWARE_STACK_ERROR || code == CUDA_ERROR_LAUNCH_FAILED;
+}
+
 /* Any later call may be the one to learn of a fault, and by then its kernel may have been given
  * up. So the first to hear describes it for all. */
 static const char *describe_loss(kiln_device *device, const error *fault)
@@ -75,8 +81,10 @@ static const char *describe_loss(kiln_device *device, const error *fault)
     kiln_running_text running = kiln_device_running_text(device);
     pthread_mutex_lock(&state->lock);
     if (!state->loss[0])
-        kiln_append(state->loss, sizeof state->loss, "%s is lost until the process ends: %s%s (%s)",
-                    device->selector, fault->meaning, running.text, fault->name);
+        kiln_append(state->loss, sizeof state->loss,
+                    "%s is lost until the process ends: %s%s (%s)%s", device->selector,
+                    fault->meaning, running.text, fault->name,
+                    is_bad_access(fault->code) ? KILN_ADVISE_CHECKING : "");
     pthread_mutex_unlock(&state->lock);
     return state->loss;
 }

@@ -58,7 +58,7 @@ kiln_status kiln_cuda_borrow_stream(kiln_device *device, void *native, void **st
         return kiln_cuda_fail(device, code, "cannot create a queue on %s", device->selector);
     if (context != kiln_cuda_state(device)->context)
         return kiln_invalid("the stream belongs to another context than the primary one of %s, "
-                            "which is CUDA's device %d",
+                            "which is CUDA's device %d; create it after cudaSetDevice",
                             device->selector, kiln_cuda_state(device)->ordinal);
     lane_set *set = NULL;
     KILN_TRY(make_set(false, &set));

@@ -86,8 +86,9 @@ static kiln_status list_dependencies(const kiln_graph *graph, const kiln_event *
         return kiln_no_memory("a recorded command");
     for (size_t i = 0; i < event->edge_count; i++)
         if (!find_node(graph, event->edges[i].from, &node->after[node->after_count++]))
-            return kiln_invalid("%s: an event in after is from another recording",
-                                node->recipe.name);
+            return kiln_invalid(
+                "%s: an event in after is from another recording; order the two replays instead",
+                node->recipe.name);
 
     if (!event->queue->out_of_order) {
         node->after[0] = graph->count - 1;
@@ -106,7 +107,9 @@ static kiln_status list_dependencies(const kiln_graph *graph, const kiln_event *
 static kiln_status make_room(kiln_graph *graph)
 {
     if (graph->count == MAX_NODES)
-        return kiln_invalid("a graph may hold at most %d commands", MAX_NODES);
+        return kiln_invalid(
+            "a graph may hold at most %d commands; split it, or replay a smaller one several times",
+            MAX_NODES);
     if (graph->count < graph->capacity)
         return KILN_OK;
     size_t capacity = 2 * graph->capacity + 16;
@@ -217,7 +220,7 @@ kiln_status kiln_graph_begin(kiln_queue *queue)
     if (atomic_compare_exchange_strong(&queue->recording, &none, graph))
         return KILN_OK;
     kiln_graph_release(graph);
-    return kiln_invalid("%s: the queue is recording already", __func__);
+    return kiln_invalid("%s: the queue is recording already; call kiln_graph_end first", __func__);
 }
 
 static kiln_status bind(kiln_graph *graph, const kiln_event *command, size_t argument,
@@ -225,9 +228,11 @@ static kiln_status bind(kiln_graph *graph, const kiln_event *command, size_t arg
 {
     size_t index = graph->count - 1;
     if (graph->count == 0)
-        return kiln_invalid("kiln_graph_bind: no command has been recorded yet");
+        return kiln_invalid("kiln_graph_bind: no command has been recorded yet; submit the launch, "
+                            "and then bind its argument");
     if (command && !find_node(graph, command, &index))
-        return kiln_invalid("kiln_graph_bind: the event is not from this recording");
+        return kiln_invalid("kiln_graph_bind: the event is not from this recording; give that of a "
+                            "launch since kiln_graph_begin");
     return kiln_graph_bind_argument(graph, graph->nodes[index], argument, parameter);
 }
 

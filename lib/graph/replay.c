@@ -216,10 +216,14 @@ kiln_status kiln_graph_replay(kiln_queue *queue, kiln_graph *graph, const kiln_a
     kiln_submit_desc options;
     KILN_READ_DESC(options, desc);
     if (graph->device->context != queue->context)
-        return kiln_invalid(NAME ": the graph belongs to another context than the queue");
+        return kiln_invalid(
+            NAME
+            ": the graph belongs to another context than the queue; record it again on this one");
     if (graph->device != queue->device)
-        return kiln_invalid(NAME ": the graph was recorded for %s, but the queue is on %s",
-                            graph->device->selector, queue->device->selector);
+        return kiln_invalid(
+            NAME
+            ": the graph was recorded for %s, but the queue is on %s; record one for each device",
+            graph->device->selector, queue->device->selector);
     if (kiln_queue_is_recording(queue))
         return kiln_invalid(NAME ": the queue is recording, and graphs do not nest; record the "
                                  "commands themselves");

@@ -35,6 +35,8 @@ static kiln_status explain_loss(kiln_hsa_engine *engine)
     kiln_error_set("%s %s%s; this process cannot use it again", engine->card->label,
                    kiln_error_message(), kernels);
     kiln_hsa_mention(KILN_HSA_OVERRIDE);
+    if (kernels[0] && engine->card->loss.event_type == HSA_AMD_GPU_MEMORY_FAULT_EVENT)
+        kiln_error_set("%s" KILN_ADVISE_CHECKING, kiln_error_message());
     return KILN_ERROR_DEVICE_LOST;
 }
 
@@ -59,16 +61,21 @@ kiln_status kiln_hsa_check(kiln_hsa_card *card)
     return status;
 }
 
+static bool is_bad_access(unsigned code)
+{
+    return code == HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION ||
+           code == HSA_STATUS_ERROR_MEMORY_FAULT;
+}
+
 static const char *deed_of(hsa_status_t code)
 {
+    if (is_bad_access(code))
+        return "used an invalid address";
     switch ((unsigned)code) {
     case HSA_STATUS_ERROR_EXCEPTION:
         return "trapped";
     case HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION:
         return "ran an illegal instruction";
-    case HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION:
-    case HSA_STATUS_ERROR_MEMORY_FAULT:
-        return "used an invalid address";
     default:
         return "was refused by the hardware";
     }
@@ -86,12 +93,15 @@ static kiln_status explain_error(const kiln_hsa_engine *engine, const kiln_hsa_l
     if (code == HSA_STATUS_ERROR_OUT_OF_RESOURCES)
         return kiln_hsa_fail(KILN_ERROR_OUT_OF_MEMORY, code,
                              "kernel %s needs %u bytes of private memory for each work-item, and "
-                             "%s has too few of its %" PRIu64 " bytes free for that",
+                             "%s has too few of its %" PRIu64
+                             " bytes free for that; use smaller arrays in the kernel",
                              program->info->name, kernel->private_bytes, card->label,
                              card->agent.info.memory_bytes);
     kiln_hsa_fail(KILN_ERROR_KERNEL, code, "kernel %s %s on %s", program->info->name, deed_of(code),
                   card->label);
     kiln_hsa_mention(KILN_HSA_OVERRIDE);
+    if (is_bad_access(code))
+        kiln_error_set("%s" KILN_ADVISE_CHECKING, kiln_error_message());
     return KILN_ERROR_KERNEL;
 }
 

@@ -41,7 +41,8 @@ kiln_status kiln_hsa_ring_open(kiln_hsa_ring *ring, kiln_hsa_card *card)
                                      UINT32_MAX, UINT32_MAX, &queue);
     if (code != HSA_STATUS_SUCCESS) {
         kiln_hsa.hsa_amd_memory_pool_free(kernargs);
-        return kiln_hsa_fail(KILN_ERROR_OUT_OF_MEMORY, code, "%s has no hardware queue to spare",
+        return kiln_hsa_fail(KILN_ERROR_OUT_OF_MEMORY, code,
+                             "%s has no hardware queue to spare; stop other processes that use it",
                              card->label);
     }
     ring->queue = queue;

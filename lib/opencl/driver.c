@@ -108,11 +108,13 @@ static void CL_CALLBACK report(cl_event event, cl_int code, void *data)
     if (command->times)
         read_times(event, command);
     kiln_status status = KILN_OK;
-    if (code < 0 && command->kind == KILN_COMMAND_LAUNCH)
+    if (code < 0 && command->kind == KILN_COMMAND_LAUNCH) {
         status = kiln_opencl_fail(code, "kernel '%s' failed on the OpenCL device",
                                   command->launch.program->info->name);
-    else if (code < 0)
+        kiln_error_set("%s" KILN_ADVISE_CHECKING, kiln_error_message());
+    } else if (code < 0) {
         status = kiln_opencl_fail(code, "a command failed on the OpenCL device");
+    }
     kiln_command_done(command, status);
 }
 

@@ -30,7 +30,9 @@ static kiln_status inspect(const kiln_device *device, const kiln_program *progra
         uint16_t length = words[0] >> 16;
         const char *missing = opcode == OP_CAPABILITY ? missing_feature(device, words[1]) : NULL;
         if (missing)
-            return kiln_fail(KILN_ERROR_COMPILE, "kernel '%s' uses %s, which %s does not have",
+            return kiln_fail(KILN_ERROR_COMPILE,
+                             "kernel '%s' uses %s, which %s does not have; do without, or choose "
+                             "another device with KILN_DEVICE",
                              program->info->name, missing, kiln_device_name(device));
         *indirect |= opcode == OP_CONVERT_U_TO_PTR;
         at += (length ? length : 1) * sizeof *words;

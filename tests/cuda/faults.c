@@ -43,7 +43,7 @@ START_TEST(a_wild_access_names_its_kernel_and_loses_that_card_alone)
     ASSERT_OK(kiln_copy(queue, &result, cell, sizeof result, SUBMIT(.event = copied)));
     ASSERT_OK(kiln_host_task(other, count_task, &ran, SUBMIT(.after = KILN_EVENTS(*copied))));
     ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_DEVICE_LOST, "cuda:0 is lost",
-                 "outside its allocations while running kernel step");
+                 "outside its allocations while running kernel step", "KILN_DEVICE=check");
     ASSERT_FAILS(kiln_queue_wait(other), KILN_ERROR_DEPENDENCY, "kernel step");
     ck_assert(ran == 0 && result == 7);
 

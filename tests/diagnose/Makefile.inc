@@ -12,4 +12,5 @@ tests_diagnose_diagnose_test_SOURCES = \
 	tests/diagnose/debugging.c \
 	tests/diagnose/explain.c \
 	tests/diagnose/log.c \
+	tests/diagnose/messages.c \
 	tests/diagnose/rehearsal.c

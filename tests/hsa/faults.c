@@ -133,7 +133,7 @@ START_TEST(page_fault_loses_that_card_alone)
     ASSERT_OK(run(queue, "stray", NULL, LAUNCH(ONE, .event = strayed)));
     ASSERT_OK(run(other, "bump", NULL, LAUNCH(ONE, .after = KILN_EVENTS(*strayed))));
     ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_DEVICE_LOST, "hsa:0", "page fault at 0x10000",
-                 "while running kernel stray");
+                 "KILN_DEVICE=check", "while running kernel stray");
     ASSERT_FAILS(kiln_queue_wait(other), KILN_ERROR_DEPENDENCY, "kernel stray");
 
     ASSERT_OK(run(queue, "stray", NULL, LAUNCH(ONE)));

@@ -20,8 +20,10 @@ static kiln_status create_machine(kiln_unit *unit)
     uint32_t wave = unit->variant.subgroup_size;
     bool has_wave64 = processor->version < 0x1250;
     if (wave != processor->subgroup_size && !(wave == 64 && has_wave64))
-        return kiln_fail(KILN_ERROR_COMPILE, "%s: %s has sub-groups of %u work-items, not %u",
-                         unit->name, processor->name, processor->subgroup_size, wave);
+        return kiln_fail(
+            KILN_ERROR_COMPILE,
+            "%s: %s has sub-groups of %u work-items, not %u; leave the sub-group size out",
+            unit->name, processor->name, processor->subgroup_size, wave);
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC();

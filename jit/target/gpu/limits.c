@@ -33,7 +33,7 @@ kiln_status kiln_gpu_check_launch(const kiln_unit *unit, const kiln_gpu *gpu,
         size[0] * size[1] * size[2] > processor->max_group_size)
         return kiln_gpu_refuse(unit, kernel->entry,
                                "its local size is %u x %u x %u, and the limit is %u work-items, "
-                               "within %u x %u x %u",
+                               "within %u x %u x %u; use smaller groups",
                                size[0], size[1], size[2], processor->max_group_size, most[0],
                                most[1], most[2]);
     return KILN_OK;
@@ -84,7 +84,7 @@ kiln_status kiln_gpu_check_local_bytes(const kiln_unit *unit, const kiln_entry *
         unit, entry, "it declares %" PRIu64 " bytes of local memory, and the limit is %u%s",
         entry->local_bytes, processor->max_static_local_bytes,
         entry->local_bytes <= processor->max_local_bytes ? "; memory sized at launch may be larger"
-                                                         : "");
+                                                         : "; use smaller tiles");
 }
 
 static kiln_status check_atomic(const kiln_unit *unit, const kiln_entry *entry, LLVMValueRef atomic)
@@ -95,10 +95,11 @@ static kiln_status check_atomic(const kiln_unit *unit, const kiln_entry *entry, 
     uint64_t bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(unit->module), LLVMTypeOf(value));
     if (bytes <= sizeof(uint64_t) && bytes <= LLVMGetAlignment(atomic))
         return KILN_OK;
-    return kiln_gpu_refuse(unit, entry,
-                           "it has an atomic access to %" PRIu64 " bytes aligned to %u, "
-                           "and the limit is 8 bytes, aligned to their size",
-                           bytes, LLVMGetAlignment(atomic));
+    return kiln_gpu_refuse(
+        unit, entry,
+        "it has an atomic access to %" PRIu64 " bytes aligned to %u, "
+        "and the limit is 8 bytes, aligned to their size; use a plain, aligned scalar",
+        bytes, LLVMGetAlignment(atomic));
 }
 
 static kiln_status add_private(const kiln_unit *unit, const kiln_gpu_kernel *kernel,
@@ -134,7 +135,8 @@ kiln_status kiln_gpu_check_code(const kiln_unit *unit, const kiln_gpu *gpu,
     if (entry->private_bytes > gpu->max_private_bytes)
         return kiln_gpu_refuse(unit, entry,
                                "it needs %" PRIu64 " bytes of private memory for each work-item, "
-                               "and the limit is %" PRIu64,
+                               "and the limit is %" PRIu64
+                               "; move its large arrays to device memory",
                                entry->private_bytes, gpu->max_private_bytes);
     entry->local_bytes = kiln_gpu_local_bytes(kernel->function);
     return kiln_gpu_check_local_bytes(unit, entry);

@@ -11,9 +11,10 @@ static kiln_status create_machine(kiln_unit *unit)
 {
     const kiln_processor *processor = unit->arch.processor;
     if (unit->variant.subgroup_size != processor->subgroup_size)
-        return kiln_fail(KILN_ERROR_COMPILE, "%s: %s has sub-groups of %u work-items, not %u",
-                         unit->name, processor->name, processor->subgroup_size,
-                         unit->variant.subgroup_size);
+        return kiln_fail(
+            KILN_ERROR_COMPILE,
+            "%s: %s has sub-groups of %u work-items, not %u; leave the sub-group size out",
+            unit->name, processor->name, processor->subgroup_size, unit->variant.subgroup_size);
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
     LLVMInitializeNVPTXTargetMC();
