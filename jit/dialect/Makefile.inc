@@ -22,6 +22,7 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/report/build.c \
 	jit/dialect/report/gather.c \
 	jit/dialect/report/lower.c \
+	jit/dialect/report/panic.c \
 	jit/dialect/report/print.c \
 	jit/dialect/report/report.h \
 	jit/dialect/report/stop.c \

@@ -18,6 +18,9 @@ enum { EXPRESSION, FILE_NAME, LINE, FUNCTION };
 
 static char *describe(LLVMValueRef call)
 {
+    if (LLVMIsNull(LLVMGetOperand(call, EXPRESSION)))
+        return kiln_report_describe_panic(LLVMGetOperand(call, FILE_NAME),
+                                          LLVMGetOperand(call, FUNCTION));
     g_autoptr(kiln_message) expression = kiln_ir_constant_string(LLVMGetOperand(call, EXPRESSION));
     g_autoptr(kiln_message) file = kiln_ir_constant_string(LLVMGetOperand(call, FILE_NAME));
     g_autoptr(kiln_message) function = kiln_ir_constant_string(LLVMGetOperand(call, FUNCTION));

@@ -141,6 +141,12 @@ static const printer *printer_of(LLVMValueRef function)
     return NULL;
 }
 
+static bool is_glibcs_assert(LLVMValueRef function)
+{
+    g_autoptr(kiln_message) type = LLVMPrintTypeToString(LLVMGlobalGetValueType(function));
+    return LLVMIsDeclaration(function) && g_str_equal(type, "void (ptr, ptr, i32, ptr)");
+}
+
 void kiln_dialect_gather_reports(kiln_unit *unit)
 {
     KILN_EACH_FUNCTION (function, unit->module) {
@@ -150,9 +156,7 @@ void kiln_dialect_gather_reports(kiln_unit *unit)
             gather_print(unit, calls->pdata[i], row);
     }
     LLVMValueRef fail = LLVMGetNamedFunction(unit->module, "__assert_fail");
-    if (!fail || !LLVMIsDeclaration(fail))
-        return;
-    g_autoptr(kiln_message) type = LLVMPrintTypeToString(LLVMGlobalGetValueType(fail));
-    if (g_str_equal(type, "void (ptr, ptr, i32, ptr)"))
+    if (fail && is_glibcs_assert(fail))
         LLVMSetValueName2(fail, KILN_REPORT_FAIL, strlen(KILN_REPORT_FAIL));
+    kiln_report_gather_panics(unit);
 }

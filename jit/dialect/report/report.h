@@ -30,6 +30,13 @@ LLVMValueRef kiln_report_count(const kiln_reporter *reporter, size_t offset, LLV
 void kiln_report_build_if(const kiln_reporter *reporter, LLVMValueRef condition,
                           LLVMValueRef instruction);
 
+/* ---- panic.c */
+
+/* Each becomes a failure with no expression, its location as the file and its cause as the
+ * function. */
+void kiln_report_gather_panics(kiln_unit *unit);
+char *kiln_report_describe_panic(LLVMValueRef location, LLVMValueRef cause);
+
 /* ---- print.c, assert.c: each replaces all such calls in the kernel. */
 
 kiln_status kiln_report_lower_prints(kiln_reporter *reporter, const GPtrArray *calls);
