@@ -208,9 +208,7 @@ static kiln_status search_all(search *self)
     cl_uint count = 0;
     cl_int code = kiln_cl.clGetPlatformIDs(MAX_LISTED, platforms, &count);
     if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && !count))
-        return kiln_fail(KILN_ERROR_NOT_FOUND,
-                         "the OpenCL loader finds no runtime: install one that takes SPIR-V, or "
-                         "set OCL_ICD_VENDORS to the folder of its .icd file");
+        return kiln_opencl_explain_no_runtime();
     if (code != CL_SUCCESS)
         return kiln_opencl_fail(code, "the OpenCL loader cannot list its runtimes");
     for (cl_uint i = 0; i < count && i < MAX_LISTED; i++)

@@ -54,6 +54,8 @@ typedef struct {
 /* Constant once kiln_opencl_bind has succeeded. */
 extern kiln_opencl_api kiln_cl;
 kiln_status kiln_opencl_bind(void);
+/* Fails, saying why the loader offers nothing. */
+kiln_status kiln_opencl_explain_no_runtime(void);
 
 /* ---- errors.c */
 
