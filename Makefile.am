@@ -7,7 +7,6 @@ AM_CFLAGS = -std=c11 $(WARNINGS)
 AM_CXXFLAGS = -std=c++17 -fno-exceptions $(WARNINGS)
 
 privatedir = $(libdir)/kiln
-pkgconfig_DATA = kiln.pc
 
 bin_PROGRAMS =
 check_PROGRAMS =
@@ -19,7 +18,8 @@ private_DATA =
 private_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .ci .clang-format .clang-tidy jit/.clang-tidy tests/.clang-tidy docs scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy jit/.clang-tidy tests/.clang-tidy mypy.ini \
+	docs scripts
 EXTRA_PROGRAMS =
 TESTS =
 
@@ -33,3 +33,4 @@ include tests/Makefile.inc
 include samples/Makefile.inc
 include bench/Makefile.inc
 include bundle/Makefile.inc
+include packaging/Makefile.inc

@@ -30,6 +30,10 @@ PKG_CHECK_VAR([LIBCLC_DIR], [libclc], [libexecdir], [],
 PKG_CHECK_MODULES([CHECK], [check], [],
     [AC_MSG_WARN([Check is missing: install the package "check" to run the tests])])
 
+AC_CHECK_PROGS([HELP2MAN], [help2man])
+AS_IF([test -z "$HELP2MAN"], [AC_MSG_WARN([no man pages: install help2man])])
+AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN"])
+
 KILN_TOOLCHAIN
 
 KILN_CUDA
@@ -54,8 +58,12 @@ WARNINGS="-Wall -Wextra"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 AC_SUBST([WARNINGS])
 
+dnl Other people's programs, such as Python, cannot load a sanitized libkiln.
+AS_CASE([$CFLAGS], [*-fsanitize=*], [sanitized=yes])
+AM_CONDITIONAL([SANITIZED], [test "$sanitized" = yes])
+
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
-AC_CONFIG_FILES([Makefile kiln.pc])
+AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([Kiln's drivers:

@@ -1,5 +1,8 @@
 # KILN_PATHS: records the way from bindir to libdir, so that the tools of a moved install work.
 AC_DEFUN([KILN_PATHS], [
+    AS_CASE(["$prefix$exec_prefix$libdir"], [*" "*], [AC_MSG_ERROR(m4_normalize([
+        libtool cannot install in a path with a space. Choose another prefix, and move the
+        install there afterwards]))])
     kiln_bindir_to_libdir=`
         test "$prefix" = NONE && prefix=$ac_default_prefix
         test "$exec_prefix" = NONE && exec_prefix=$prefix

@@ -1,4 +1,8 @@
 EXTRA_DIST += samples/nbody.c
+EXTRA_DIST += samples/Makefile \
+	samples/formula/formula.c samples/formula/parse.c samples/formula/parse.h \
+	samples/python/kiln.py samples/python/mandelbrot.py \
+	samples/rust/distance.rs samples/rust/spelling.c
 CLEANFILES += samples/nbody
 
 # Tuned for this machine, so that the plain loop which Kiln is compared with has every advantage.

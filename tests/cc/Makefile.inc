@@ -29,7 +29,7 @@ EXTRA_DIST += \
 	tests/cc/stored/version1.c tests/cc/stored/version1.object
 
 CLEANFILES += tests/installed.stamp
-tests/installed.stamp: $(PROGRAMS) $(LTLIBRARIES) $(DATA) $(HEADERS)
+tests/installed.stamp: $(PROGRAMS) $(LTLIBRARIES) $(DATA) $(HEADERS) $(MANS)
 	$(AM_V_GEN)rm -rf tests/installed && \
 	    $(MAKE) $(AM_MAKEFLAGS) install DESTDIR='$(abs_builddir)/tests/installed' >$@.log 2>&1 || \
 	    { cat $@.log; exit 1; }

@@ -4,6 +4,8 @@
 
 #include "tests/support/support.h"
 
+#include <glib.h>
+
 #define KILN_CC test_build_path("bin/kiln-cc")
 #define PROGRAM_SOURCE(name) test_source_path("tests/cc/programs/" name)
 
@@ -20,6 +22,22 @@ static inline const char *move_installation(void)
     const char *root = test_scratch_path("moved, with spaces");
     TEST_RUN_OK("cp", "--archive", "--link", INSTALLED(""), root);
     return root;
+}
+
+/* Sets the environment of a user of the installation under that DESTDIR. */
+static inline void use_installation(const char *root)
+{
+    g_setenv("PATH", test_format("%s" BINDIR ":%s", root, g_getenv("PATH")), true);
+    g_setenv("PKG_CONFIG_PATH", test_format("%s" PKGCONFIGDIR, root), true);
+    g_unsetenv("MAKEFLAGS");
+}
+
+/* Skips the test unless the program is on PATH. */
+static inline void require_program(const char *name, const char *package)
+{
+    g_autofree char *found = g_find_program_in_path(name);
+    if (!found)
+        test_skip(test_format("install %s", package));
 }
 
 static inline void assert_runs_right(const char *program)

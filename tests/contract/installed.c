@@ -39,11 +39,7 @@ START_TEST(register_ir_is_right_with_gcc_and_pkg_config)
 {
     test_use_device(_i);
     g_setenv("PKG_CONFIG_PATH", INSTALLED(PKGCONFIGDIR), true);
-    const char *flags =
-        TEST_RUN_OK("pkg-config", test_format("--define-variable=libdir=%s", INSTALLED(LIBDIR)),
-                    test_format("--define-variable=includedir=%s", INSTALLED(INCLUDEDIR)),
-                    "--cflags", "--libs", "kiln")
-            .out;
+    const char *flags = TEST_RUN_OK("pkg-config", "--cflags", "--libs", "kiln").out;
     const char *program = test_scratch_path("register_ir");
     TEST_RUN_OK("gcc", LINK_FIRST, test_source_path("tests/contract/register_ir.c"),
                 test_format("@%s", test_write_file("flags", flags)), "-o", program);

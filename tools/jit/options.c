@@ -8,7 +8,7 @@
 
 static const char help[] =
     "Usage: kiln-jit [--arch A] [-S] [OPTION]... FILE -o OUT\n"
-    "       kiln-jit --explain [--arch A] [OPTION]... FILE\n"
+    "  or:  kiln-jit --explain [--arch A] [OPTION]... FILE\n"
     "Compiles the kernels in FILE (.ll, .bc, .c or .cl) to PTX, an HSACO, SPIR-V or a\n"
     "shared object, as Kiln does at run time. FILE and OUT may be \"-\".\n"
     "\n"

@@ -1,0 +1,7 @@
+#include <cstdio>
+#include <kiln.h>
+
+int main()
+{
+    std::puts(kiln_version());
+}
