@@ -42,14 +42,22 @@ enum {
     KILN_VARIANT_ASSEMBLY = 1 << 1,     /* text to read, in place of code to load */
     KILN_VARIANT_ONE_GRID = 1 << 2,     /* GPU: the range is not split (gpu_abi.h) */
     KILN_VARIANT_EXACT_GROUPS = 1 << 3, /* GPU: the local size divides the range */
+    KILN_VARIANT_DISJOINT = 1 << 4,     /* CPU: no two pointer arguments share an allocation */
+    KILN_VARIANT_STREAMING = 1 << 5,    /* CPU: and together those outgrow the cache */
     KILN_VARIANT_PADDED_RANGE = 1 << 8, /* SPIR-V: the true global sizes follow the arguments */
     KILN_VARIANT_SPIRV_1_0 = 1 << 9,    /* for a device that does not take 1.4 */
     KILN_VARIANT_STEPPED = 1 << 13,     /* CPU: for a debugger, even if built with -O2 */
     KILN_VARIANT_EXPLANATION = 1 << 14, /* what the compiler did, as text, in place of code */
     KILN_VARIANT_CHECK = 1 << 15,       /* CPU: for the checking device */
+    /* CPU, for a kernel that cannot see its group: the dimensions that could fill a vector. */
+    KILN_VARIANT_LONG_0 = 1 << 20,
+    KILN_VARIANT_LONG_1 = 1 << 21,
+    KILN_VARIANT_LONG_2 = 1 << 22,
+    KILN_VARIANT_LONG = KILN_VARIANT_LONG_0 | KILN_VARIANT_LONG_1 | KILN_VARIANT_LONG_2,
     /* These only allow faster code. The others change what is compiled, or how it is called. */
-    KILN_VARIANT_PROMISES =
-        KILN_VARIANT_SMALL_RANGE | KILN_VARIANT_ONE_GRID | KILN_VARIANT_EXACT_GROUPS,
+    KILN_VARIANT_PROMISES = KILN_VARIANT_SMALL_RANGE | KILN_VARIANT_ONE_GRID |
+                            KILN_VARIANT_EXACT_GROUPS | KILN_VARIANT_DISJOINT |
+                            KILN_VARIANT_STREAMING | KILN_VARIANT_LONG,
 };
 
 /* CPU: from this bit up, the flags hold the row of kiln_processors that is rehearsed, or 0. */

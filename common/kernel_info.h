@@ -56,6 +56,7 @@ typedef struct {
     uint64_t local_bytes;   /* static local memory as laid out; the rest follows it */
     uint64_t private_bytes; /* GPU: per work-item. CPU: per vector of work-items. */
     uint32_t vector_width;  /* CPU: work-items in a vector */
+    uint32_t row_dimension; /* CPU: it trades places with dimension 0 in the range, and in tile */
     uint32_t tile[3];       /* a good group size, for a kernel that cannot see its group */
 } kiln_entry;
 

@@ -103,6 +103,7 @@ static void wire_entry(kiln_wire *wire, kiln_entry *entry)
     KILN_WIRE_PLAIN(wire, entry->local_bytes);
     KILN_WIRE_PLAIN(wire, entry->private_bytes);
     KILN_WIRE_PLAIN(wire, entry->vector_width);
+    KILN_WIRE_PLAIN(wire, entry->row_dimension);
     KILN_WIRE_PLAIN(wire, entry->tile);
 }
 

@@ -36,6 +36,7 @@ lib_libkiln_la_SOURCES = \
 	lib/cpu/memory.c \
 	lib/cpu/parts.h \
 	lib/cpu/pool.c lib/cpu/pool.h \
+	lib/cpu/promises.c \
 	lib/cpu/share.h \
 	lib/cpu/symbols.c \
 	lib/cpu/steps.c \

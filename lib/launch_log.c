@@ -28,6 +28,12 @@ static phrase difference(const kiln_variant *now, const kiln_variant *before)
                     local_size_of(now).text, local_size_of(before).text);
     else if (changed & (KILN_VARIANT_EXACT_GROUPS | KILN_VARIANT_PADDED_RANGE))
         strcpy(why.text, "whole groups fill one of the two ranges, but not the other");
+    else if (changed & KILN_VARIANT_DISJOINT)
+        strcpy(why.text, "each pointer has an allocation to itself in only one of the launches");
+    else if (changed & KILN_VARIANT_STREAMING)
+        strcpy(why.text, "the data outgrows the processor's cache in only one of the launches");
+    else if (changed & KILN_VARIANT_LONG)
+        strcpy(why.text, "other dimensions of the range are long enough for a vector");
     else if (changed & KILN_VARIANT_PROMISES)
         strcpy(why.text, now->flags & changed ? "this range is small enough for faster code"
                                               : "the earlier code assumed a smaller range");

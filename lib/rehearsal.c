@@ -74,7 +74,7 @@ void kiln_rehearsal_specialise(const kiln_device *device, kiln_variant *variant)
 
 kiln_variant kiln_rehearsal_real_variant(kiln_variant variant)
 {
-    variant.flags &= KILN_VARIANT_PROMISES;
+    variant.flags &= KILN_VARIANT_SMALL_RANGE;
     variant.vector_width = 0;
     return variant;
 }

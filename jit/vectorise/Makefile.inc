@@ -5,6 +5,7 @@ jit_libjit_a_SOURCES += \
 	jit/vectorise/cost.c \
 	jit/vectorise/emit.c jit/vectorise/emit.h \
 	jit/vectorise/flow.c jit/vectorise/flow.h \
+	jit/vectorise/hints.c jit/vectorise/hints.h \
 	jit/vectorise/lanes.c \
 	jit/vectorise/linear.c \
 	jit/vectorise/memory.c \

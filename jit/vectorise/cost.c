@@ -11,7 +11,6 @@
 /* Costs are in simple instructions. */
 static const double math_cost = 20, division_cost = 5;
 static const double gather_cost = 2.5, strided_cost = 1, lane_loop_cost = 3; /* for each lane */
-static const double trips_per_loop = 8;
 /* In a loop whose length depends on data, lanes idle until the slowest is done. */
 static const double idle_factor = 2;
 
@@ -148,11 +147,6 @@ static bool ends_on_data(const kiln_shapes *shapes, const kiln_loop *loop)
     return false;
 }
 
-static double frequency(const kiln_block *block)
-{
-    return pow(trips_per_loop, block->loop ? MIN(block->loop->depth, 8) : 0);
-}
-
 static bool vector_wins(const kiln_shapes *shapes)
 {
     g_autoptr(GHashTable) uneven = g_hash_table_new(NULL, NULL);
@@ -165,8 +159,10 @@ static bool vector_wins(const kiln_shapes *shapes)
             g_hash_table_add(uneven, loop);
         double idling = g_hash_table_contains(uneven, loop) ? idle_factor : 1;
         KILN_EACH_INSTRUCTION (instruction, block->ref) {
-            scalar += frequency(block) * scalar_cost(instruction) * shapes->options.width;
-            vector += frequency(block) * vector_cost(shapes, block, instruction) * idling;
+            scalar +=
+                kiln_block_frequency(block) * scalar_cost(instruction) * shapes->options.width;
+            vector +=
+                kiln_block_frequency(block) * vector_cost(shapes, block, instruction) * idling;
         }
     }
     return vector < scalar;

@@ -2,6 +2,8 @@
 
 #include "jit/vectorise/shim.h"
 
+#include <math.h>
+
 kiln_block *kiln_flow_block(const kiln_flow *flow, LLVMBasicBlockRef ref)
 {
     return g_hash_table_lookup(flow->by_ref, ref);
@@ -68,6 +70,12 @@ void kiln_flow_clear(kiln_flow *flow)
 bool kiln_loop_contains(const kiln_loop *loop, const kiln_block *block)
 {
     return block >= loop->header && block <= loop->latch;
+}
+
+double kiln_block_frequency(const kiln_block *block)
+{
+    static const double trips_per_loop = 8;
+    return pow(trips_per_loop, block->loop ? MIN(block->loop->depth, 8) : 0);
 }
 
 bool kiln_block_is_masked(const kiln_block *block)

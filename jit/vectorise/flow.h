@@ -44,12 +44,15 @@ typedef struct {
 /* Starts from the belief that no branch diverges. */
 void kiln_flow_init(kiln_flow *flow, LLVMValueRef function);
 void kiln_flow_clear(kiln_flow *flow);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kiln_flow, kiln_flow_clear)
 kiln_block *kiln_flow_block(const kiln_flow *flow, LLVMBasicBlockRef ref);
 
 /* Passes what is known of a block on to those that run next. Call it on the blocks in order, and
  * again on all of them for as long as one call returns true. */
 bool kiln_flow_advance(kiln_block *block, bool has_effect);
 
+/* A guess at how often the block runs for one call of its function. */
+double kiln_block_frequency(const kiln_block *block);
 bool kiln_block_is_masked(const kiln_block *block);
 bool kiln_block_awaits(const kiln_block *block, const kiln_block *other);
 /* Where control goes when the block's lanes make for target, which is NULL if it has none. */

@@ -8,8 +8,12 @@
  * A likely address gets both its own way and the last one, and its test chooses. */
 #include "jit/vectorise/bundles.h"
 #include "jit/vectorise/emit.h"
+#include "jit/vectorise/hints.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+enum { LINE_BYTES = 64, FETCH_AHEAD_BYTES = 1024 };
 
 typedef struct {
     kiln_emitter *e;
@@ -172,6 +176,61 @@ static LLVMValueRef whole_vector(const reference *a)
     return consecutive(a, NULL);
 }
 
+/* The processor's own prefetcher stops at each page, and follows only so many streams. */
+static void fetch_ahead(const reference *a)
+{
+    kiln_emitter *e = a->e;
+    int64_t step;
+    if (!kiln_hint_get(a->instruction, KILN_HINT_STREAM, &step) || step != a->stride)
+        return;
+    for (int64_t done = 0; done < step * e->width; done += LINE_BYTES) {
+        LLVMValueRef line =
+            LLVMBuildGEP2(e->builder, LLVMInt8TypeInContext(e->context), kiln_base(e, a->address),
+                          KILN_VALUES(kiln_int64(e, FETCH_AHEAD_BYTES + done)), "");
+        LLVMValueRef to_read = LLVMConstNull(e->i32), to_keep = LLVMConstInt(e->i32, 3, false);
+        kiln_ir_intrinsic(e->builder, "llvm.prefetch", KILN_TYPES(LLVMTypeOf(line)),
+                          KILN_VALUES(line, to_read, to_keep, LLVMConstInt(e->i32, 1, false)));
+    }
+}
+
+static unsigned uncached_alignment(const reference *a)
+{
+    return MIN(a->bytes * a->e->width, LINE_BYTES);
+}
+
+static bool may_pass_cache(const reference *a)
+{
+    int64_t unused;
+    return kiln_hint_get(a->instruction, KILN_HINT_UNCACHED, &unused) && !a->e->mask &&
+           a->stride == a->bytes && uncached_alignment(a) >= 16 && !(a->bytes & (a->bytes - 1)) &&
+           LLVMSizeOfTypeInBits(a->e->shapes.layout, a->type) == 8 * (uint64_t)a->bytes;
+}
+
+static LLVMValueRef past_cache(const reference *a)
+{
+    LLVMValueRef store = LLVMBuildStore(a->e->builder, stored_lanes(a), lane_address(a, 0));
+    LLVMSetAlignment(store, uncached_alignment(a));
+    LLVMMetadataRef one = LLVMValueAsMetadata(LLVMConstInt(a->e->i32, 1, false));
+    LLVMSetMetadata(
+        store, LLVMGetMDKindIDInContext(a->e->context, "nontemporal", strlen("nontemporal")),
+        LLVMMetadataAsValue(a->e->context, LLVMMDNodeInContext2(a->e->context, &one, 1)));
+    return NULL;
+}
+
+static LLVMValueRef through_cache(const reference *a)
+{
+    fetch_ahead(a);
+    return whole_vector(a);
+}
+
+static LLVMValueRef past_cache_if_aligned(const reference *a)
+{
+    kiln_emitter *e = a->e;
+    LLVMValueRef bits = LLVMBuildPtrToInt(e->builder, kiln_base(e, a->address), e->i64, "");
+    bits = LLVMBuildAnd(e->builder, bits, kiln_int64(e, uncached_alignment(a) - 1), "");
+    return either(a, LLVMBuildIsNull(e->builder, bits, ""), past_cache, through_cache);
+}
+
 static LLVMValueRef masked_vector(const reference *a)
 {
     return consecutive(a, a->e->mask);
@@ -227,6 +286,9 @@ static LLVMValueRef by_stride(const reference *a)
     const kiln_vector_isa *isa = &e->shapes.options.isa;
     if (a->stride == 0)
         return same_address(a);
+    if (may_pass_cache(a))
+        return past_cache_if_aligned(a);
+    fetch_ahead(a);
 
     /* Vectors of odd integers are packed, unlike arrays of them. */
     bool packs = LLVMSizeOfTypeInBits(e->shapes.layout, a->type) == 8 * (uint64_t)a->bytes;
@@ -252,8 +314,6 @@ static LLVMValueRef by_stride(const reference *a)
 
 LLVMValueRef kiln_emit_access(kiln_emitter *e, LLVMValueRef instruction)
 {
-    if (kiln_bundle_of(&e->shapes, instruction))
-        return kiln_emit_bundled(e, instruction);
     reference a = {.e = e,
                    .instruction = instruction,
                    .address = kiln_access_address(instruction),
@@ -262,6 +322,11 @@ LLVMValueRef kiln_emit_access(kiln_emitter *e, LLVMValueRef instruction)
     kiln_shape shape = kiln_shape_of(&e->shapes, a.address);
     a.bytes = (int64_t)LLVMABISizeOfType(e->shapes.layout, a.type);
     a.stride = shape.stride;
+    if (kiln_bundle_of(&e->shapes, instruction)) {
+        if (shape.kind != KILN_SHAPE_VARYING)
+            fetch_ahead(&a);
+        return kiln_emit_bundled(e, instruction);
+    }
     if (shape.kind == KILN_SHAPE_VARYING)
         return scattered(&a);
     LLVMValueRef holds = kiln_form_of(e, a.address)->holds;

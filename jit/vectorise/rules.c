@@ -2,6 +2,7 @@
 
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
+#include "jit/vectorise/hints.h"
 #include "jit/vectorise/shim.h"
 
 #include <stdlib.h>
@@ -337,15 +338,10 @@ static bool is_id(const kiln_shapes *shapes, LLVMValueRef call, kiln_rule *rule)
 
 static bool is_hinted(LLVMValueRef load, kiln_rule *rule)
 {
-    LLVMContextRef context = LLVMGetValueContext(load);
-    LLVMValueRef hint =
-        LLVMGetMetadata(load, LLVMGetMDKindIDInContext(context, KILN_STRIDE_METADATA,
-                                                       strlen(KILN_STRIDE_METADATA)));
-    if (!hint)
+    int64_t stride;
+    if (!kiln_hint_get(load, KILN_HINT_STRIDE, &stride))
         return false;
-    LLVMValueRef stride;
-    LLVMGetMDNodeOperands(hint, &stride);
-    *rule = linear(KILN_RULE_HINT, LLVMConstIntGetSExtValue(stride), bits_of(load) == 64);
+    *rule = linear(KILN_RULE_HINT, stride, bits_of(load) == 64);
     return true;
 }
 

@@ -7,6 +7,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -133,6 +135,37 @@ bool kiln_shim_may_alias(LLVMValueRef a, LLVMValueRef b)
     return ScopedNoAliasAAResult::mayAliasInScopes(
         unwrap<Instruction>(a)->getMetadata(LLVMContext::MD_alias_scope),
         unwrap<Instruction>(b)->getMetadata(LLVMContext::MD_noalias));
+}
+
+static const Value *only_object(const Instruction &access)
+{
+    const std::optional<MemoryLocation> place = MemoryLocation::getOrNone(&access);
+    SmallVector<const Value *, 2> objects;
+    if (place)
+        getUnderlyingObjects(place->Ptr, objects);
+    return objects.size() == 1 ? objects[0] : nullptr;
+}
+
+void kiln_shim_separate(LLVMValueRef function, LLVMValueRef *pointers, unsigned count)
+{
+    LLVMContext &context = unwrap(function)->getContext();
+    MDBuilder builder(context);
+    MDNode *domain = builder.createAnonymousAliasScopeDomain();
+    SmallVector<Metadata *> scopes(count);
+    for (Metadata *&scope : scopes)
+        scope = builder.createAnonymousAliasScope(domain);
+    DenseMap<const Value *, AAMDNodes> tags;
+    for (unsigned i = 0; i < count; i++) {
+        SmallVector<Metadata *> others(scopes);
+        others.erase(others.begin() + i);
+        tags[unwrap(pointers[i])].Scope = MDNode::get(context, scopes[i]);
+        tags[unwrap(pointers[i])].NoAlias = MDNode::get(context, others);
+    }
+    for (Instruction &access : instructions(unwrap<Function>(function)))
+        if (const AAMDNodes tag = tags.lookup(only_object(access))) {
+            access.setMetadata(LLVMContext::MD_alias_scope, tag.Scope);
+            access.setMetadata(LLVMContext::MD_noalias, tag.NoAlias);
+        }
 }
 
 void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips)

@@ -26,6 +26,8 @@ LLVMValueRef kiln_shim_strip_offsets(LLVMValueRef access, int64_t *offset);
 bool kiln_shim_touches_memory(LLVMValueRef instruction);
 /* Whether two loads or stores may reach the same object, whatever their offsets. */
 bool kiln_shim_may_alias(LLVMValueRef a, LLVMValueRef b);
+/* Gives the accesses through each of the pointers an alias scope apart from the others'. */
+void kiln_shim_separate(LLVMValueRef function, LLVMValueRef *pointers, unsigned count);
 /* For the loop-unroll pass; one trip means none. */
 void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips);
 

@@ -17,8 +17,6 @@
 
 /* i64 (): the local id in dimension 0, with no promise that it lies within the group. */
 #define KILN_ITEM_FUNCTION "kiln.item"
-/* On a load: the lanes' values probably differ by this constant. */
-#define KILN_STRIDE_METADATA "kiln.stride"
 
 enum { KILN_MAX_WIDTH = 64 };
 

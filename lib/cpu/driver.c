@@ -100,15 +100,13 @@ static void close_device(kiln_device *device)
 static void specialise(const kiln_device *device, const kiln_kernel_info *info,
                        const kiln_grid *grid, const void *args, kiln_variant *variant)
 {
-    (void)args;
     variant->vector_width = device->context->settings.vector_width;
     variant->subgroup_size = device->context->settings.subgroup_size;
     if (device->context->settings.debug_kernels)
         variant->flags |= KILN_VARIANT_STEPPED;
     if (!grid)
         return;
-    if (kiln_max(grid->global[0], kiln_max(grid->global[1], grid->global[2])) <= KILN_SMALL_RANGE)
-        variant->flags |= KILN_VARIANT_SMALL_RANGE;
+    variant->flags |= kiln_cpu_promises(device, info, grid, args);
     if (info->uses & KILN_USES_GROUP)
         for (unsigned dim = 0; dim < 3; dim++)
             variant->local_size[dim] = (uint32_t)grid->local[dim];

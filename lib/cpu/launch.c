@@ -1,6 +1,8 @@
 /* Makes a launch into a job whose units are its groups. */
 #include "lib/cpu/parts.h"
 
+#include <string.h>
+
 /* Enough tiles for stealing to even the threads out. */
 enum { TILES_PER_THREAD = 8 };
 
@@ -53,15 +55,25 @@ static uint64_t local_bytes(const kiln_command *command)
            kiln_round_up(command->launch.local_bytes, KILN_BLOCK_ALIGN);
 }
 
+/* The range as the code sees it. */
+static kiln_grid turned_grid(const kiln_command *command)
+{
+    kiln_grid grid = command->launch.grid;
+    unsigned rows = command->launch.program->entry->row_dimension;
+    grid.global[0] = command->launch.grid.global[rows];
+    grid.global[rows] = command->launch.grid.global[0];
+    return grid;
+}
+
 static void run_groups(kiln_job *job, void *scratch, uint64_t first, uint64_t end)
 {
     const kiln_command *command = kiln_job_command(job);
-    const kiln_grid *grid = &command->launch.grid;
+    kiln_grid grid = turned_grid(command);
     kiln_cpu_range range = {
-        .global_size = {grid->global[0], grid->global[1], grid->global[2]},
-        .local_size = {grid->local[0], grid->local[1], grid->local[2]},
+        .global_size = {grid.global[0], grid.global[1], grid.global[2]},
+        .local_size = {grid.local[0], grid.local[1], grid.local[2]},
     };
-    count_groups(grid, range.group_count);
+    count_groups(&grid, range.group_count);
     const kiln_cpu_code *code = command->launch.program->state;
     code->function(&range, command->launch.args, scratch, (char *)scratch + local_bytes(command),
                    first, end);
@@ -70,14 +82,16 @@ static void run_groups(kiln_job *job, void *scratch, uint64_t first, uint64_t en
 kiln_job kiln_cpu_launch_job(kiln_command *command, unsigned threads)
 {
     const kiln_program *program = command->launch.program;
-    kiln_grid *grid = &command->launch.grid;
-    if (!(program->info->uses & KILN_USES_GROUP))
-        choose_tile(program->entry, threads, grid);
+    kiln_grid grid = turned_grid(command);
+    if (!(program->info->uses & KILN_USES_GROUP)) {
+        choose_tile(program->entry, threads, &grid);
+        memcpy(command->launch.grid.local, grid.local, sizeof grid.local);
+    }
     bool barriers = program->info->uses & KILN_USES_BARRIER;
     uint64_t counts[3];
     uint64_t bytes =
-        local_bytes(command) + kiln_cpu_private_bytes(program->entry, barriers, grid->local);
+        local_bytes(command) + kiln_cpu_private_bytes(program->entry, barriers, grid.local);
     return (kiln_job){.run = run_groups,
-                      .units = count_groups(grid, counts),
+                      .units = count_groups(&grid, counts),
                       .scratch_bytes = kiln_max(bytes, 1)};
 }

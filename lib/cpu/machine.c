@@ -105,6 +105,18 @@ unsigned kiln_machine_threads(void)
     return kiln_min(count > 0 ? count : 1, cgroup_quota());
 }
 
+size_t kiln_machine_cache_bytes(unsigned threads)
+{
+    enum { USUAL_KIB = 32 << 10, THREADS_PER_CACHE = 16 };
+    static atomic_long known_kib;
+    if (!atomic_load(&known_kib)) {
+        long kib[2];
+        read_numbers("/sys/devices/system/cpu/cpu0/cache/index3", "size", kib);
+        atomic_store(&known_kib, kib[0] ? kib[0] : USUAL_KIB);
+    }
+    return ((size_t)atomic_load(&known_kib) << 10) * kiln_divide_up(threads, THREADS_PER_CACHE);
+}
+
 bool kiln_thread_can_run_kernels(void)
 {
     static _Thread_local struct {

@@ -11,6 +11,9 @@ void kiln_machine_name(char *name, size_t capacity);
 /* What the process's affinity mask and its cgroups' quotas allow. */
 unsigned kiln_machine_threads(void);
 
+/* Roughly how much the last-level caches of that many threads hold. */
+size_t kiln_machine_cache_bytes(unsigned threads);
+
 /* False on a small stack, or on one that is not the thread's own, such as a coroutine's. */
 bool kiln_thread_can_run_kernels(void);
 

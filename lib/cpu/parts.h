@@ -41,6 +41,10 @@ void kiln_cpu_unload(kiln_device *device, kiln_program *program);
 /* symbols.c. Gives NULL if nothing would read the symbols, or no file can hold them. */
 void *kiln_cpu_open_lasting(const kiln_device *device, const kiln_program *program);
 
+/* promises.c: variant flags. args may be NULL. */
+uint32_t kiln_cpu_promises(const kiln_device *device, const kiln_kernel_info *info,
+                           const kiln_grid *grid, const void *args);
+
 /* launch.c. For a kernel that cannot see its group, it replaces the command's local size. */
 kiln_job kiln_cpu_launch_job(kiln_command *command, unsigned threads);
 

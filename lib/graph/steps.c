@@ -49,6 +49,23 @@ static bool can_be_step(const kiln_graph *graph, const kiln_node *node)
     return node->ready && !kiln_node_may_lose_accesses(node);
 }
 
+/* The recorded code may count on its pointers lying apart, which a replay's need not. */
+static kiln_status allow_any_pointers(const kiln_graph *graph, const kiln_node *node)
+{
+    kiln_kernel *kernel = node->recipe.kernel;
+    bool moves = false;
+    for (size_t i = 0; kernel && i < node->recipe.count; i++)
+        moves |= node->bindings[i].bound && kernel->info->params[i].kind == KILN_PARAM_POINTER;
+    if (!moves)
+        return KILN_OK;
+    kiln_command general = *node->ready;
+    general.launch.args = NULL;
+    kiln_cached_program *cached = NULL;
+    KILN_TRY(kiln_program_get(kernel, graph->device, &general, node->recipe.args, &cached));
+    node->ready->launch.program = &cached->program;
+    return kiln_program_load(cached);
+}
+
 static void add_step(kiln_graph *graph, size_t index)
 {
     const kiln_node *node = graph->nodes[index];
@@ -91,6 +108,7 @@ kiln_status kiln_graph_make_steps(kiln_graph *graph)
             continue;
         if (!first || graph->nodes[i - 1]->steps == 0)
             first = node;
+        KILN_TRY(allow_any_pointers(graph, node));
         add_step(graph, i);
         KILN_TRY(kiln_accesses_merge(&first->run_accesses, &node->accesses));
     }

@@ -1,5 +1,6 @@
 jit_libjit_a_SOURCES += \
 	jit/target/host/host.h \
+	jit/target/host/aliasing.c \
 	jit/target/host/atomics.c \
 	jit/target/host/barriers.c \
 	jit/target/host/copies.c \
@@ -19,7 +20,11 @@ jit_libjit_a_SOURCES += \
 	jit/target/host/turns.c \
 	jit/target/host/reductions.c \
 	jit/target/host/regions.c \
+	jit/target/host/rows.c \
 	jit/target/host/sleef.c \
+	jit/target/host/slopes.c jit/target/host/slopes.h \
+	jit/target/host/streams.c \
+	jit/target/host/tuning.h \
 	jit/target/host/target.c
 
 # Device code, which math.c embeds.

@@ -6,7 +6,7 @@
  *              %tile = getelementptr i8, ptr addrspace(3) %local, i64 0 */
 #include "common/cpu_abi.h"
 #include "jit/ir/kernel.h"
-#include "jit/target/host/host.h"
+#include "jit/target/host/tuning.h"
 #include "jit/vectorise/shim.h"
 
 #include <string.h>
@@ -159,6 +159,7 @@ void kiln_host_enter_frame(kiln_host_kernel *k, LLVMValueRef kernel)
         LLVMAppendExistingBasicBlock(k->item, block);
     }
     tidy(k);
+    kiln_host_separate_arguments(k->unit, kernel, k->item);
 
     KILN_EACH_GLOBAL (global, k->unit->module)
         if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == KILN_SPACE_LOCAL)

@@ -32,6 +32,8 @@ kiln_status kiln_host_inline_math(kiln_unit *unit)
         return KILN_OK;
     LLVMModuleRef library = kiln_library_open(unit, math_library);
     KILN_EACH_FUNCTION (function, unit->module) {
+        if (kiln_host_isa(unit).mask_registers)
+            rename_if_defined(function, library, "kiln.avx512.");
         if (kiln_host_fuses(unit))
             rename_if_defined(function, library, "kiln.fused.");
         rename_if_defined(function, library, "kiln.host.");

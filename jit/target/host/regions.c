@@ -4,6 +4,7 @@
  *   before:  ...  call void @kiln_barrier()  br label %next
  *   after:   (load the values kept for this region)  ...  (store those for %next)  ret i32 next */
 #include "jit/target/host/host.h"
+#include "jit/vectorise/hints.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -91,15 +92,6 @@ static LLVMValueRef next_region_slot(const kiln_host_kernel *k)
     return kiln_host_private_address(k, kiln_host_int(k, k->next_region_offset), sizeof(uint32_t));
 }
 
-static void expect_stride(const kiln_host_kernel *k, LLVMValueRef load, int64_t step)
-{
-    LLVMContextRef context = k->unit->context;
-    LLVMMetadataRef stride = LLVMValueAsMetadata(kiln_host_int(k, step));
-    LLVMSetMetadata(
-        load, LLVMGetMDKindIDInContext(context, KILN_STRIDE_METADATA, strlen(KILN_STRIDE_METADATA)),
-        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &stride, 1)));
-}
-
 static void restore(extractor *x, const kiln_kept_value *kept)
 {
     const kiln_host_kernel *k = x->k;
@@ -107,7 +99,7 @@ static void restore(extractor *x, const kiln_kept_value *kept)
     LLVMValueRef value =
         LLVMBuildLoad2(builder, kept->stored_as, slot(k, kept, KILN_FRAME_UNIFORMS_IN), "");
     if (kept->has_stride && !kept->uniform)
-        expect_stride(k, value, kept->stride);
+        kiln_hint_set(value, KILN_HINT_STRIDE, kept->stride);
     value = LLVMBuildTruncOrBitCast(builder, value, LLVMGetAllocatedType(kept->variable), "");
     LLVMBuildStore(builder, value, value_copy(x, kept->variable));
 }
@@ -161,7 +153,7 @@ static void resume(extractor *x)
     const kiln_host_kernel *k = x->k;
     LLVMBuilderRef builder = k->unit->builder;
     LLVMValueRef next = LLVMBuildLoad2(builder, k->i32, next_region_slot(k), "");
-    expect_stride(k, next, 0);
+    kiln_hint_set(next, KILN_HINT_STRIDE, 0);
     LLVMBasicBlockRef finished = new_block(x);
     LLVMValueRef choice = LLVMBuildSwitch(builder, next, finished, x->last);
     for (unsigned i = x->first; i <= x->last; i++) {

@@ -9,6 +9,9 @@
 
 #include <string.h>
 
+/* What library/math.c calls rsqrt14f is no function of SLEEF's, but this instruction. */
+#define ESTIMATE "llvm.x86.avx512.rsqrt14.ps.512"
+
 /* SLEEF names a function after its error in tenths of an ULP. Each is the fastest within OpenCL's
  * limit; those not listed have one accuracy that is, "u10". */
 static const char *accuracy(const char *name)
@@ -25,6 +28,8 @@ static const char *accuracy(const char *name)
 static char *sleef_name(const kiln_vector_isa *isa, const char *c_name, bool is_float)
 {
     g_autofree char *name = g_strndup(c_name, strcspn(c_name, ".") - is_float);
+    if (g_str_equal(name, "rsqrt14"))
+        return g_strdup(ESTIMATE);
     const char *instructions = "sse2";
     if (isa->register_bytes > 16)
         instructions = isa->register_bytes == 64 ? "avx512f" : "avx2";
@@ -36,6 +41,11 @@ static char *sleef_name(const kiln_vector_isa *isa, const char *c_name, bool is_
 static LLVMValueRef call_native(LLVMBuilderRef builder, const char *name, LLVMValueRef *args,
                                 unsigned count)
 {
+    if (g_str_equal(name, ESTIMATE))
+        return kiln_ir_intrinsic(
+            builder, name, NULL, 0,
+            KILN_VALUES(args[0], args[0],
+                        LLVMConstAllOnes(LLVMInt16TypeInContext(LLVMGetValueContext(args[0])))));
     LLVMValueRef call = kiln_ir_call(builder, name, LLVMTypeOf(args[0]), args, count);
     static const char *const pure[] = {"memory", "nounwind", "willreturn", "nonlazybind"};
     for (size_t i = 0; i < G_N_ELEMENTS(pure); i++)

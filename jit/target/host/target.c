@@ -3,7 +3,7 @@
 #include "jit/ir/debug.h"
 #include "jit/ir/kernel.h"
 #include "jit/target/emit.h"
-#include "jit/target/host/host.h"
+#include "jit/target/host/tuning.h"
 #include "jit/target/partials/partials.h"
 
 #include <inttypes.h>
@@ -169,6 +169,8 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
     kiln_host_place_private(k);
     KILN_TRY(kiln_host_arrange_subgroups(k));
     KILN_TRY(kiln_host_find_regions(k));
+    entry->row_dimension = kiln_host_choose_rows(k);
+    kiln_host_mark_streams(k);
     KILN_TRY(check_private_memory(k, entry->name));
     k->private_bytes =
         (k->private_bytes + k->private_align - 1) / k->private_align * k->private_align;
@@ -190,6 +192,7 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
     g_autofree char *symbol = g_strcanon(g_strconcat("kernel_", entry->name, NULL),
                                          G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
     LLVMValueRef loops = kiln_host_build_loops(k, symbol);
+    kiln_host_end_streams(k, loops);
     kiln_host_describe(k, loops);
     LLVMDeleteFunction(k->item);
     entry->symbol = g_strdup(kiln_ir_name(loops));
@@ -236,6 +239,9 @@ static kiln_status optimise_items(kiln_unit *unit)
         LLVMGetNamedFunction(unit->module, kiln_builtin_name(KILN_BUILTIN_BARRIER));
     if (barrier)
         kiln_ir_add_attribute(barrier, LLVMAttributeFunctionIndex, "noduplicate", 0);
+    KILN_EACH_FUNCTION (function, unit->module)
+        if (kiln_is_kernel(function))
+            kiln_host_separate_arguments(unit, function, function);
     KILN_TRY(kiln_unit_run(unit, scalar_passes));
     return kiln_unit_checkpoint(unit, "scalar");
 }

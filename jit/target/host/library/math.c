@@ -1,7 +1,8 @@
 /* Math for one work-item, compiled to bitcode and inlined into kernels before they are vectorised.
  *
- * kiln.host.NAME replaces kiln.math.NAME, and kiln.fused.NAME does so where there is an fma
- * instruction. Calls of kiln.math.NAME from here are SLEEF's. The polynomials are minimax fits. */
+ * kiln.host.NAME replaces kiln.math.NAME; kiln.fused.NAME does so where there is an fma
+ * instruction, and kiln.avx512.NAME where there is that. Calls of kiln.math.NAME from here are
+ * SLEEF's. The polynomials are minimax fits. */
 #include <stdint.h>
 
 #define PURE __attribute__((const, nothrow))
@@ -43,7 +44,16 @@ static double double_of(uint64_t bits)
     return __builtin_bit_cast(double, bits);
 }
 
-/* Refining the processor's estimate is slower: it takes more registers than a loop can spare. */
+PURE float estimate_rsqrtf(float) __asm__("kiln.math.rsqrt14f");
+
+/* One Newton step takes 14 bits to within 1.2 ULP. For zero and infinity it gives NaN. */
+REPLACE(avx512, float, rsqrtf, float x)
+{
+    float estimate = estimate_rsqrtf(x), shortfall = FMA(-x * estimate, estimate, 1);
+    return __builtin_isnan(shortfall) ? estimate : FMA(0.5F * estimate, shortfall, estimate);
+}
+
+/* With 16 registers, refining an estimate is slower: it takes more than a loop can spare. */
 REPLACE(host, float, rsqrtf, float x)
 {
     return 1 / __builtin_sqrtf(x);
