@@ -9,6 +9,7 @@ jit_libjit_a_SOURCES += \
 	jit/vectorise/lanes.c \
 	jit/vectorise/linear.c \
 	jit/vectorise/memory.c \
+	jit/vectorise/pace.c jit/vectorise/pace.h \
 	jit/vectorise/reductions.c jit/vectorise/reductions.h \
 	jit/vectorise/rules.c jit/vectorise/rules.h \
 	jit/vectorise/shapes.c jit/vectorise/shapes.h \

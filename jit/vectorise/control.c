@@ -8,6 +8,7 @@
  * makes phis of them again. Every block that runs has a lane on, so its uniform instructions need
  * no further test. */
 #include "jit/vectorise/emit.h"
+#include "jit/vectorise/pace.h"
 #include "jit/vectorise/shim.h"
 #include "jit/vectorise/subgroups.h"
 
@@ -126,7 +127,9 @@ static void uniform_branch(writer *w, const kiln_block *block, LLVMValueRef cond
 {
     kiln_emitter *e = &w->e;
     LLVMBasicBlockRef edges[] = {kiln_new_block(e), kiln_new_block(e)};
-    LLVMBuildCondBr(e->builder, kiln_base(e, condition), edges[0], edges[1]);
+    condition =
+        kiln_sets_pace(&e->shapes, block) ? kiln_emit_pace(e, block) : kiln_base(e, condition);
+    LLVMBuildCondBr(e->builder, condition, edges[0], edges[1]);
     for (unsigned i = 0; i < 2; i++) {
         LLVMPositionBuilderAtEnd(e->builder, edges[i]);
         jump(w, block, block->successors[i]);
@@ -187,7 +190,7 @@ static void emit_instruction(kiln_emitter *e, LLVMValueRef instruction)
         return;
     kiln_shape_kind kind = kiln_shape_of(&e->shapes, instruction).kind;
     if (kind != KILN_SHAPE_LINEAR ||
-        kiln_rule_for(&e->shapes, instruction).kind == KILN_RULE_HINT) {
+        kiln_rule_for(&e->shapes, instruction).kind >= KILN_RULE_HINT) {
         LLVMValueRef vector = kiln_emit_wide(e, instruction);
         kiln_form_of(e, instruction)->vector = vector;
     }
@@ -207,16 +210,6 @@ static bool is_harmless(const kiln_block *block)
             (LLVMIsACallInst(instruction) && !kiln_shim_is_lanewise(instruction)))
             return false;
     return true;
-}
-
-bool kiln_block_is_cold(const kiln_block *block)
-{
-    unsigned cold = LLVMGetEnumAttributeKindForName("cold", strlen("cold"));
-    KILN_EACH_INSTRUCTION (call, block->ref)
-        if (LLVMIsACallInst(call) &&
-            LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, cold))
-            return true;
-    return false;
 }
 
 static void skip_if_empty(writer *w, const kiln_block *block)

@@ -202,8 +202,9 @@ static unsigned interleaving(const kiln_shapes *shapes)
     double size = 0, held = 1;
     for (unsigned i = 0; i < shapes->flow.count; i++) {
         const kiln_block *block = &shapes->flow.blocks[i];
+        bool is_cold = kiln_block_is_cold(block);
         KILN_EACH_INSTRUCTION (instruction, block->ref)
-            if (kiln_shape_of(shapes, instruction).kind != KILN_SHAPE_LINEAR)
+            if (kiln_shape_of(shapes, instruction).kind != KILN_SHAPE_LINEAR && !is_cold)
                 size += vector_cost(shapes, block, instruction);
     }
     for (unsigned i = 0; i < shapes->flow.loops->len; i++)

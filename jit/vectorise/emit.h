@@ -74,7 +74,5 @@ bool kiln_is_combined_atomic(const kiln_shapes *shapes, LLVMValueRef instruction
 
 /* The first instruction that cannot be vectorised, or NULL. */
 LLVMValueRef kiln_vectorise_obstacle(const kiln_shapes *shapes);
-/* Whether the block makes a call that is marked as rare. */
-bool kiln_block_is_cold(const kiln_block *block);
 
 #endif

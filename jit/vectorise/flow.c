@@ -1,8 +1,10 @@
 #include "jit/vectorise/flow.h"
 
+#include "jit/ir/ir.h"
 #include "jit/vectorise/shim.h"
 
 #include <math.h>
+#include <string.h>
 
 kiln_block *kiln_flow_block(const kiln_flow *flow, LLVMBasicBlockRef ref)
 {
@@ -181,4 +183,14 @@ bool kiln_flow_advance(kiln_block *block, bool has_effect)
             hand_over(block, forward[i], after_effect);
     }
     return changed;
+}
+
+bool kiln_block_is_cold(const kiln_block *block)
+{
+    unsigned cold = LLVMGetEnumAttributeKindForName("cold", strlen("cold"));
+    KILN_EACH_INSTRUCTION (call, block->ref)
+        if (LLVMIsACallInst(call) &&
+            LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, cold))
+            return true;
+    return false;
 }

@@ -53,6 +53,8 @@ bool kiln_flow_advance(kiln_block *block, bool has_effect);
 
 /* A guess at how often the block runs for one call of its function. */
 double kiln_block_frequency(const kiln_block *block);
+/* Whether the block makes a call that is marked as rare. */
+bool kiln_block_is_cold(const kiln_block *block);
 bool kiln_block_is_masked(const kiln_block *block);
 bool kiln_block_awaits(const kiln_block *block, const kiln_block *other);
 /* Where control goes when the block's lanes make for target, which is NULL if it has none. */

@@ -1,4 +1,4 @@
-/* Guesses that the host target leaves on loads and stores. None can change a result. */
+/* Guesses that are left on instructions. None can change a result. */
 #ifndef KILN_JIT_VECTORISE_HINTS_H
 #define KILN_JIT_VECTORISE_HINTS_H
 
@@ -11,8 +11,10 @@
 #define KILN_HINT_STREAM "kiln.stream"
 /* What is stored will not be wanted while the cache could hold it. The number means nothing. */
 #define KILN_HINT_UNCACHED "kiln.uncached"
+/* The branch may leave its loop early, since another that follows will finish the work. */
+#define KILN_HINT_PACE "kiln.pace"
 
-void kiln_hint_set(LLVMValueRef access, const char *hint, int64_t number);
-bool kiln_hint_get(LLVMValueRef access, const char *hint, int64_t *number);
+void kiln_hint_set(LLVMValueRef instruction, const char *hint, int64_t number);
+bool kiln_hint_get(LLVMValueRef instruction, const char *hint, int64_t *number);
 
 #endif

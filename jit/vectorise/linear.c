@@ -192,11 +192,13 @@ static LLVMValueRef high_bits(derivation *d)
     return LLVMBuildAnd(d->e->builder, kiln_base(d->e, operand(d, d->rule.operand)), mask, "");
 }
 
-static LLVMValueRef hinted(derivation *d)
+/* Takes first for lane 0's value, or the lane's own if it is NULL. */
+static LLVMValueRef test_lanes(derivation *d, LLVMValueRef first)
 {
     kiln_emitter *e = d->e;
     LLVMValueRef lanes = LLVMBuildFreeze(e->builder, kiln_form_of(e, d->instruction)->vector, "");
-    LLVMValueRef first = LLVMBuildExtractElement(e->builder, lanes, kiln_int64(e, 0), "");
+    if (!first)
+        first = LLVMBuildExtractElement(e->builder, lanes, kiln_int64(e, 0), "");
     LLVMValueRef differs =
         LLVMBuildICmp(e->builder, LLVMIntNE, lanes, kiln_ramp(e, first, d->rule.stride), "");
     d->test = LLVMBuildNot(e->builder, kiln_any(e, kiln_both(e, e->mask, differs)), "");
@@ -230,7 +232,9 @@ static LLVMValueRef derive(derivation *d)
     case KILN_RULE_HIGH_BITS:
         return high_bits(d);
     case KILN_RULE_HINT:
-        return hinted(d);
+        return test_lanes(d, NULL);
+    case KILN_RULE_USUAL:
+        return test_lanes(d, LLVMConstInt(d->e->i1, d->rule.operand == 1, false));
     default:
         return same(d);
     }
@@ -260,7 +264,7 @@ void kiln_emit_linear(kiln_emitter *e, LLVMValueRef instruction)
             assume(e, d.test);
         return;
     }
-    for (int i = 0; i < LLVMGetNumOperands(instruction) && d.rule.kind != KILN_RULE_HINT; i++)
+    for (int i = 0; i < LLVMGetNumOperands(instruction) && d.rule.kind < KILN_RULE_HINT; i++)
         form->holds = kiln_both(e, form->holds, kiln_form_of(e, operand(&d, i))->holds);
     form->holds = kiln_both(e, form->holds, d.test);
 }

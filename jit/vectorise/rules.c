@@ -345,7 +345,22 @@ static bool is_hinted(LLVMValueRef load, kiln_rule *rule)
     return true;
 }
 
-kiln_rule kiln_rule_for(const kiln_shapes *shapes, LLVMValueRef instruction)
+/* Bailing out of a rare case spares the usual one its masks, and the spills around a call. */
+static kiln_rule usual_case(const kiln_shapes *shapes, LLVMValueRef instruction)
+{
+    if (!shapes->options.optimistic || !LLVMIsACmpInst(instruction))
+        return none;
+    const kiln_block *block = kiln_block_of(shapes, instruction);
+    if (block->successor_count != 2 ||
+        LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ref)) != instruction)
+        return none;
+    for (unsigned i = 0; i < 2; i++)
+        if (kiln_block_is_cold(block->successors[i]))
+            return on_operand(linear(KILN_RULE_USUAL, 0, true), i, false);
+    return none;
+}
+
+static kiln_rule by_operands(const kiln_shapes *shapes, LLVMValueRef instruction)
 {
     kiln_rule rule;
     if (LLVMIsACallInst(instruction) && is_id(shapes, instruction, &rule))
@@ -377,4 +392,10 @@ kiln_rule kiln_rule_for(const kiln_shapes *shapes, LLVMValueRef instruction)
     bool may_trap = LLVMIsALoadInst(instruction) || kiln_is_division(instruction) ||
                     (LLVMIsACallInst(instruction) && !kiln_shim_is_lanewise(instruction));
     return any_likely && (may_trap || !is_index) ? none : linear(KILN_RULE_SAME, 0, true);
+}
+
+kiln_rule kiln_rule_for(const kiln_shapes *shapes, LLVMValueRef instruction)
+{
+    kiln_rule rule = by_operands(shapes, instruction);
+    return rule.kind == KILN_RULE_NONE ? usual_case(shapes, instruction) : rule;
 }

@@ -21,7 +21,9 @@ typedef enum {
     KILN_RULE_REMAINDER, /* the same */
     KILN_RULE_LOW_BITS,  /* the same, for the power of two above a mask */
     KILN_RULE_HIGH_BITS, /* the lanes differ only below the bits of a mask */
-    KILN_RULE_HINT,      /* the loaded lanes have the stride that the metadata suggests */
+    /* These test the lanes themselves, whatever the operands' shapes. */
+    KILN_RULE_HINT,  /* the loaded lanes have the stride that the metadata suggests */
+    KILN_RULE_USUAL, /* no lane's condition leads to a cold block */
 } kiln_rule_kind;
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef struct {
     bool wide;
     bool tested;
     bool is_signed;
-    unsigned operand; /* the strided one */
+    unsigned operand; /* the strided one, or the cold successor */
 } kiln_rule;
 
 /* Not for phis or terminators. */

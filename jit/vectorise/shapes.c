@@ -5,6 +5,7 @@
 
 #include "jit/ir/ir.h"
 #include "jit/vectorise/bundles.h"
+#include "jit/vectorise/pace.h"
 #include "jit/vectorise/rules.h"
 #include "jit/vectorise/shim.h"
 #include "jit/vectorise/subgroups.h"
@@ -67,8 +68,13 @@ static kiln_shape phi_shape(const kiln_shapes *shapes, const kiln_block *block, 
     if (block->joins)
         return varying;
     kiln_shape shape = {.kind = KILN_SHAPE_UNSET};
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-        shape = meet(shape, kiln_shape_of(shapes, LLVMGetIncomingValue(phi, i)));
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        kiln_shape incoming = kiln_shape_of(shapes, LLVMGetIncomingValue(phi, i));
+        const kiln_block *from = kiln_flow_block(&shapes->flow, LLVMGetIncomingBlock(phi, i));
+        if (incoming.kind == KILN_SHAPE_LIKELY && kiln_is_in_step(shapes, from, block))
+            incoming.kind = KILN_SHAPE_LINEAR;
+        shape = meet(shape, incoming);
+    }
     return shape;
 }
 
@@ -83,7 +89,7 @@ static kiln_shape instruction_shape(const kiln_shapes *shapes, LLVMValueRef inst
     if (rule.kind == KILN_RULE_NONE)
         return varying;
     bool likely = rule.tested && (after_effect || !shapes->options.optimistic);
-    for (int i = 0; i < LLVMGetNumOperands(instruction) && rule.kind != KILN_RULE_HINT; i++)
+    for (int i = 0; i < LLVMGetNumOperands(instruction) && rule.kind < KILN_RULE_HINT; i++)
         likely |= kiln_shape_of(shapes, LLVMGetOperand(instruction, i)).kind == KILN_SHAPE_LIKELY;
     return (kiln_shape){.kind = likely ? KILN_SHAPE_LIKELY : KILN_SHAPE_LINEAR,
                         .wide = rule.wide || rule.stride == 0,
@@ -112,7 +118,8 @@ static bool sweep_block(kiln_shapes *shapes, kiln_block *block)
         has_effect |= is_effect(shapes, instruction);
     }
     if (block->successor_count == 2)
-        block->divergent = !kiln_is_uniform(shapes, LLVMGetCondition(terminator));
+        block->divergent = !kiln_is_uniform(shapes, LLVMGetCondition(terminator)) &&
+                           !kiln_sets_pace(shapes, block);
     return kiln_flow_advance(block, has_effect) || changed;
 }
 

@@ -10,6 +10,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
@@ -166,6 +167,39 @@ void kiln_shim_separate(LLVMValueRef function, LLVMValueRef *pointers, unsigned 
             access.setMetadata(LLVMContext::MD_alias_scope, tag.Scope);
             access.setMetadata(LLVMContext::MD_noalias, tag.NoAlias);
         }
+}
+
+LLVMValueRef kiln_shim_precede_loop(LLVMBasicBlockRef *blocks, unsigned count)
+{
+    BasicBlock *header = unwrap(blocks[0]), *latch = unwrap(blocks[count - 1]);
+    BasicBlock *before = *find_if(predecessors(header), [&](auto *from) { return from != latch; });
+    auto *test = cast<BranchInst>(latch->getSinglePredecessor()->getTerminator());
+    BasicBlock *exit = test->getSuccessor(test->getSuccessor(0) == latch);
+
+    ValueToValueMapTy copies;
+    SmallVector<BasicBlock *> made;
+    for (LLVMBasicBlockRef block : ArrayRef(blocks, count))
+        copies[unwrap(block)] =
+            made.emplace_back(CloneBasicBlock(unwrap(block), copies, "", header->getParent()));
+    BasicBlock *between = BasicBlock::Create(header->getContext(), "", header->getParent());
+    copies[exit] = between;
+    remapInstructionsInBlocks(made, copies);
+    before->getTerminator()->replaceSuccessorWith(header, made.front());
+
+    const auto copy_of = [&](Value *value) -> Value * {
+        Value *copy = copies.lookup(value);
+        return copy ? copy : value;
+    };
+    auto *again = cast<BranchInst>(test->clone());
+    again->insertInto(between, between->end());
+    again->setCondition(copy_of(test->getCondition()));
+    again->replaceSuccessorWith(latch, header);
+    header->replacePhiUsesWith(before, between);
+    for (PHINode &phi : header->phis())
+        phi.setIncomingValueForBlock(between, copy_of(phi.getIncomingValueForBlock(latch)));
+    for (PHINode &phi : exit->phis())
+        phi.addIncoming(copy_of(phi.getIncomingValueForBlock(test->getParent())), between);
+    return wrap(copy_of(test));
 }
 
 void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips)

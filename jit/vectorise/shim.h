@@ -28,6 +28,10 @@ bool kiln_shim_touches_memory(LLVMValueRef instruction);
 bool kiln_shim_may_alias(LLVMValueRef a, LLVMValueRef b);
 /* Gives the accesses through each of the pointers an alias scope apart from the others'. */
 void kiln_shim_separate(LLVMValueRef function, LLVMValueRef *pointers, unsigned count);
+/* Puts a copy of a loop before it. The loop then goes on from where the copy stopped, if their test
+ * says so. The header is first, and last is an empty latch after the one exiting branch, whose copy
+ * is returned. */
+LLVMValueRef kiln_shim_precede_loop(LLVMBasicBlockRef *blocks, unsigned count);
 /* For the loop-unroll pass; one trip means none. */
 void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips);
 

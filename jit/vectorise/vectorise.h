@@ -45,6 +45,9 @@ unsigned kiln_vectorise_width(LLVMValueRef function, const kiln_vector_options *
 /* Unrolls the loops in which each lane walks along a row of its own. */
 kiln_status kiln_vectorise_unroll_rows(kiln_unit *unit, LLVMValueRef function,
                                        const kiln_vector_options *options);
+/* Gives a loop whose lanes mostly stay in step a copy for the trips in which they do. */
+kiln_status kiln_vectorise_pace_loops(kiln_unit *unit, LLVMValueRef function,
+                                      const kiln_vector_options *options);
 /* Whether the function can be vectorised at all. */
 bool kiln_vectorise_possible(LLVMValueRef function, const kiln_vector_options *options);
 

@@ -99,6 +99,7 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
 
     bool may_bail_out;
     options = options_for(k, region, region->width, true);
+    KILN_TRY(kiln_vectorise_pace_loops(k->unit, region->function, &options));
     LLVMValueRef wide = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
     region->ragged = !k->local_size[0] || k->local_size[0] % region->width;
     if (region->ragged) {

@@ -149,3 +149,38 @@ KERNEL(overflow_checks_and_bit_counts)
     OUT(2) = __builtin_popcount(x) + __builtin_clz(x | 1) + __builtin_bswap32(x);
     OUT(3) = (uint32_t)((unsigned __int128)x * x * x >> 64);
 }
+
+KERNEL(grid_stride_loops_end_in_the_middle_of_a_vector)
+{
+    uint32_t sum = 0;
+    int i, all = 3 * ITEMS + n;
+    for (i = ID; i < all; i += ITEMS) {
+        sum += in[i % INPUTS];
+        out[i] = sum;
+    }
+    OUT(4) = i;
+    for (size_t j = ID; j < (size_t)2 * ITEMS - n; j += ITEMS)
+        out[5 * ITEMS + j] = sum++;
+    OUT(7) = sum;
+}
+
+KERNEL(counters_of_storing_loops_wrap_in_some_lanes)
+{
+    if (MINE & 3)
+        for (uint8_t at = ID, left = n; left > 0 && at < 250; at += n, left--)
+            OUT(0) += in[at];
+    uint32_t last = UINT32_MAX - 5 * n, steps = 0;
+    for (uint32_t i = last - ID; i >= last - ITEMS; i += n)
+        OUT(1) += i + steps++;
+    OUT(2) = steps;
+    for (int i = ID % 64; i < 4 * n; i += n)
+        for (int j = i; j < 3 * n; j += 29)
+            OUT(3) = OUT(3) * 3 + in[j];
+}
+
+KERNEL(rare_arguments_of_inlined_math)
+{
+    uint32_t x = MINE;
+    float tiny = x % 97 ? (float)(x % 1000 + 1) : 0x1p-140F;
+    OUT(0) = (int)(__builtin_logf(tiny) + 0.001F);
+}
