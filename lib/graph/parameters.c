@@ -54,6 +54,16 @@ static kiln_status declare(kiln_graph *graph, size_t parameter, kiln_parameter u
     return KILN_OK;
 }
 
+static void set_binding(kiln_node *node, size_t argument, size_t parameter, size_t offset)
+{
+    node->bindings[argument] = (kiln_binding){true, parameter, offset};
+    /* Another value for a constant needs other code, which only building the launch finds. */
+    if (node->recipe.kernel && node->recipe.kernel->info->params[argument].constant) {
+        free(node->ready);
+        node->ready = NULL;
+    }
+}
+
 kiln_status kiln_graph_bind_argument(kiln_graph *graph, kiln_node *node, size_t argument,
                                      size_t parameter)
 {
@@ -61,7 +71,7 @@ kiln_status kiln_graph_bind_argument(kiln_graph *graph, kiln_node *node, size_t 
     if (argument >= recipe->count)
         return kiln_invalid("kiln_graph_bind: %s has no argument %zu; it has %zu, counted from 0",
                             recipe->name, argument, recipe->count);
-    kiln_binding *binding = &node->bindings[argument];
+    const kiln_binding *binding = &node->bindings[argument];
     if (binding->bound)
         return kiln_invalid("kiln_graph_bind: argument %zu of %s is parameter %zu already",
                             argument, recipe->name, binding->parameter);
@@ -72,7 +82,7 @@ kiln_status kiln_graph_bind_argument(kiln_graph *graph, kiln_node *node, size_t 
                           .bytes = param ? param->bytes : recipe->args[argument].bytes,
                           .user = recipe->name};
     KILN_TRY(declare(graph, parameter, use, "kiln_graph_bind"));
-    *binding = (kiln_binding){.bound = true, .parameter = parameter};
+    set_binding(node, argument, parameter, 0);
     return KILN_OK;
 }
 
@@ -91,7 +101,7 @@ kiln_status kiln_graph_bind_block(kiln_graph *graph, const void *memory, size_t 
             use.user = node->recipe.name;
             /* Only the first can fail, so a failure binds nothing. */
             KILN_TRY(declare(graph, parameter, use, "kiln_graph_bind_memory"));
-            node->bindings[i] = (kiln_binding){true, parameter, offset};
+            set_binding(node, i, parameter, offset);
         }
     }
     if (!use.user)
@@ -115,14 +125,11 @@ kiln_status kiln_graph_check_parameters(const kiln_graph *graph)
 static kiln_status check_arg(const kiln_graph *graph, const kiln_parameter *parameter,
                              const kiln_arg *arg)
 {
-    if (arg->flags != 0) /* Each launch checks those. */
-        return parameter->only_kernels
-                   ? KILN_OK
-                   : kiln_invalid("has the flags %#zx, but must be a plain value", arg->flags);
-    if (parameter->local)
-        return arg->value ? kiln_invalid("is local memory; give its size alone, as KILN_LOCAL_ARG "
-                                         "does")
-                          : KILN_OK;
+    /* Each launch checks these for itself. */
+    if (parameter->local || (arg->flags != 0 && parameter->only_kernels))
+        return KILN_OK;
+    if (arg->flags != 0)
+        return kiln_invalid("has the flags %#zx, but must be a plain value", arg->flags);
     if (!arg->value)
         return kiln_invalid("has a NULL value; give the value's address, as KILN_ARG does");
     if (arg->bytes != parameter->bytes)

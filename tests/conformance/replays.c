@@ -125,6 +125,44 @@ START_TEST(replays_match_the_same_commands_on_the_host)
 }
 END_TEST
 
+/* Only the CPU keeps launches ready built. */
+START_TEST(a_replay_may_change_a_constant_or_the_size_of_local_memory)
+{
+    kiln_queue *queue = in_order_queue(selected(NULL, "cpu"));
+    kiln_module *module = new_module(
+        NULL, KILN_LANGUAGE_C,
+        "#include <kiln.h>\n"
+        "KILN_KERNEL void set(unsigned *x, KILN_CONSTANT unsigned value) { *x = value; }\n"
+        "KILN_KERNEL void gap(unsigned *x, KILN_LOCAL_PARAM char *a, KILN_LOCAL_PARAM char *b) {\n"
+        "    x[1] = b - a;\n"
+        "}\n");
+    kiln_kernel *set = NULL, *gap = NULL;
+    ASSERT_OK(kiln_module_kernel(module, "set", &set));
+    ASSERT_OK(kiln_module_kernel(module, "gap", &gap));
+    uint32_t *x = shared_zeros(queue, BYTES), value = 1;
+    ASSERT_OK(kiln_graph_begin(queue));
+    ASSERT_OK(kiln_launch(queue, set, (kiln_arg[]){KILN_ARG(x), KILN_ARG(value)}, 2,
+                          LAUNCH(KILN_RANGE(1))));
+    ASSERT_OK(kiln_graph_bind(queue, NULL, 1, 0));
+    ASSERT_OK(kiln_launch(queue, gap,
+                          (kiln_arg[]){KILN_ARG(x), KILN_LOCAL_ARG(8), KILN_LOCAL_ARG(8)}, 3,
+                          LAUNCH(KILN_RANGE(1))));
+    ASSERT_OK(kiln_graph_bind(queue, NULL, 1, 1));
+    kiln_graph *graph = end_graph(queue);
+
+    value = 2;
+    void *room = kiln_local(1024);
+    ASSERT_OK(
+        kiln_graph_replay(queue, graph, (kiln_arg[]){KILN_ARG(value), KILN_ARG(room)}, 2, NULL));
+    ASSERT_OK(kiln_queue_wait(queue));
+    ck_assert_uint_eq(x[0], 2);
+    ck_assert_uint_eq(x[1], 1024);
+    kiln_graph_release(graph);
+    kiln_kernel_release(set);
+    kiln_kernel_release(gap);
+}
+END_TEST
+
 /* ---- Mistakes */
 
 START_TEST(a_replay_with_bad_arguments_runs_nothing)
@@ -265,6 +303,7 @@ END_TEST
 TEST_SUITE(replays)
 {
     ADD_DEVICE_TEST(tests, replays_match_the_same_commands_on_the_host);
+    tcase_add_test(tests, a_replay_may_change_a_constant_or_the_size_of_local_memory);
     ADD_DEVICE_TEST(tests, a_replay_with_bad_arguments_runs_nothing);
     ADD_DEVICE_TEST(tests, recorded_and_real_events_do_not_mix);
     ADD_DEVICE_TEST(tests, a_failure_in_a_replay_fails_its_event_and_no_later_replay);

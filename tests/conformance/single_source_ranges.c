@@ -82,8 +82,29 @@ START_TEST(ids_and_sizes_describe_the_range)
 }
 END_TEST
 
+START_TEST(a_recorded_call_runs_at_each_replay_and_not_before)
+{
+    enum { ITEMS = 64 };
+    kiln_queue *queue = in_order_queue(test_device(_i));
+    unsigned *first = shared_zeros(queue, ITEMS * sizeof *first);
+    unsigned *second = shared_zeros(queue, ITEMS * sizeof *second);
+    kiln_graph *graph = NULL;
+    ASSERT_OK(kiln_graph_begin(queue));
+    ASSERT_OK(kiln_parallel_for(queue, visit(first), KILN_RANGE(ITEMS)));
+    ASSERT_OK(kiln_graph_bind(queue, NULL, 0, 0));
+    ASSERT_OK(kiln_graph_end(queue, &graph));
+    for (int replay = 0; replay < 3; replay++)
+        ASSERT_OK(kiln_graph_replay(queue, graph, &KILN_ARG(second), replay % 2 == 0, NULL));
+    kiln_graph_release(graph);
+    ASSERT_OK(kiln_queue_wait(queue));
+    for (unsigned i = 0; i < ITEMS; i++)
+        ck_assert(first[i] == i + 1 && second[i] == 2 * (i + 1));
+}
+END_TEST
+
 TEST_SUITE(single_source_ranges)
 {
+    ADD_DEVICE_TEST(tests, a_recorded_call_runs_at_each_replay_and_not_before);
     ADD_DEVICE_TEST(tests, ragged_ranges_run_each_work_item_once);
     ADD_DEVICE_TEST(tests, ids_and_sizes_describe_the_range);
 }
