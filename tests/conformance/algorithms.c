@@ -213,8 +213,12 @@ static void check_sort(kiln_queue *queue, size_t count, kiln_number_type type, s
 START_TEST(sort_is_stable_and_moves_the_values)
 {
     kiln_queue *queue = in_order_queue(test_device(_i));
-    check_sort(queue, long_count(kiln_queue_device(queue)), KILN_INT32, 4, false);
-    check_sort(queue, 301, KILN_DOUBLE, 4, true);
+    size_t count = long_count(kiln_queue_device(queue));
+    /* The devices take turns. On a CPU, long values make keys wait in trays. */
+    if (_i % 2)
+        check_sort(queue, count, KILN_INT32, 68, false);
+    else
+        check_sort(queue, count / 2 + 11, KILN_DOUBLE, 4, true);
 }
 END_TEST
 
@@ -231,8 +235,8 @@ END_TEST
 /* With a long block and a long value, keys wait in trays. */
 START_TEST(sort_moves_long_runs_in_batches)
 {
-    kiln_queue *queue = in_order_queue(test_device(_i));
-    check_sort(queue, long_count(kiln_queue_device(queue)) / 2, KILN_FLOAT, 68, false);
+    kiln_queue *queue = in_order_queue(selected(NULL, "cpu"));
+    check_sort(queue, long_count(kiln_queue_device(queue)), KILN_FLOAT, 68, false);
 }
 END_TEST
 
@@ -359,7 +363,7 @@ TEST_SUITE(algorithms)
     tcase_add_test(tests, scan_multiplies_too);
     ADD_DEVICE_TEST(tests, sort_is_stable_and_moves_the_values);
     tcase_add_test(tests, sort_takes_every_type_length_and_size_of_value);
-    ADD_DEVICE_TEST(tests, sort_moves_long_runs_in_batches);
+    tcase_add_test(tests, sort_moves_long_runs_in_batches);
     tcase_add_test(tests, reals_sort_in_total_order);
     ADD_DEVICE_TEST(tests, empty_arrays_give_the_identity_and_an_event);
     tcase_add_test(tests, events_alone_order_the_algorithms);

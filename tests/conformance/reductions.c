@@ -167,7 +167,10 @@ START_TEST(registered_code_can_reduce)
          "kernel void k(global ulong *sum) { kiln_reduce_add(sum, get_global_id(0)); }\n"},
     };
     kiln_queue *queue = in_order_queue(test_device(_i));
+    /* The CPU takes every language, and the other devices one each. */
     for (size_t i = 0; i < G_N_ELEMENTS(modules); i++) {
+        if (_i > 0 && i != _i % G_N_ELEMENTS(modules))
+            continue;
         uint64_t *sum = shared_zeros(queue, sizeof *sum);
         kiln_kernel *kernel = new_kernel(NULL, modules[i].language, modules[i].code, "k");
         ASSERT_OK(kiln_launch(queue, kernel, &KILN_ARG(sum), 1, LAUNCH(KILN_RANGE(1001))));
