@@ -27,6 +27,12 @@ void kiln_timing_destroy(kiln_event *event)
     free(timing);
 }
 
+void kiln_timing_cover(kiln_event *event, kiln_event *first)
+{
+    kiln_event_retain(first);
+    kiln_event_timing(event)->covers = first;
+}
+
 static void follow(kiln_event *event, kiln_slice from)
 {
     kiln_timing *timing = kiln_event_timing(event);

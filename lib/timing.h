@@ -21,6 +21,9 @@ typedef struct {
 kiln_status kiln_timing_create(kiln_event *event, const char *name);
 void kiln_timing_destroy(kiln_event *event);
 
+/* Makes an event that is not yet submitted report the start of an earlier one as its own. */
+void kiln_timing_cover(kiln_event *event, kiln_event *first);
+
 /* The rest need the schedule's lock. */
 
 /* Notes that an event waited for one that has finished. Either may have no timing. */

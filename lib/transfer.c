@@ -95,25 +95,38 @@ static kiln_status route(kiln_event *made, kiln_sides sides, kiln_events after, 
     return status;
 }
 
+/* Puts the public function's name before the error text. */
+static kiln_status named(const kiln_recipe *recipe, kiln_status status)
+{
+    return status == KILN_OK ? status
+                             : kiln_fail(status, "%s: %s", recipe->name, kiln_error_message());
+}
+
+static kiln_status check_copy(kiln_device *device, void *to, const void *from, size_t bytes,
+                              kiln_sides *sides)
+{
+    KILN_TRY(kiln_reach_find(device, to, bytes, "the destination", &sides->to));
+    KILN_TRY(kiln_reach_find(device, from, bytes, "the source", &sides->from));
+    size_t apart =
+        kiln_max((uintptr_t)to, (uintptr_t)from) - kiln_min((uintptr_t)to, (uintptr_t)from);
+    if (apart > 0 && apart < bytes)
+        return kiln_invalid("the source and destination overlap, being %zu bytes long and %zu "
+                            "apart; copy through other memory",
+                            bytes, apart);
+    return KILN_OK;
+}
+
 kiln_status kiln_copy_build(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,
                             kiln_event **event)
 {
     void *to = kiln_recipe_pointer(recipe, 0);
     const void *from = kiln_recipe_pointer(recipe, 1);
     size_t bytes = recipe->size;
-    if (bytes == 0)
+    kiln_sides sides = {0};
+    if (bytes > 0)
+        KILN_TRY(named(recipe, check_copy(queue->device, to, from, bytes, &sides)));
+    if (bytes == 0 || to == from)
         return kiln_event_create(queue, after, 0, recipe->name, event);
-    kiln_sides sides;
-    KILN_TRY(kiln_reach_find(queue->device, to, bytes, "kiln_copy: the destination", &sides.to));
-    KILN_TRY(kiln_reach_find(queue->device, from, bytes, "kiln_copy: the source", &sides.from));
-    size_t apart =
-        kiln_max((uintptr_t)to, (uintptr_t)from) - kiln_min((uintptr_t)to, (uintptr_t)from);
-    if (apart == 0)
-        return kiln_event_create(queue, after, 0, recipe->name, event);
-    if (apart < bytes)
-        return kiln_invalid("kiln_copy: the source and destination overlap, being %zu bytes long "
-                            "and %zu apart; copy through other memory",
-                            bytes, apart);
 
     kiln_event *made = NULL;
     KILN_TRY(kiln_event_create(queue, after, sizeof sides, recipe->name, &made));
@@ -136,26 +149,31 @@ kiln_status kiln_copy(kiln_queue *queue, void *to, const void *from, size_t byte
     return kiln_recipe_submit(queue, &recipe, desc);
 }
 
-static kiln_status build_fill(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,
-                              kiln_event **event)
+static kiln_status check_fill(kiln_device *device, void *to, kiln_arg pattern, size_t count,
+                              kiln_reach *reach)
+{
+    if (!pattern.value)
+        return kiln_invalid("pattern is NULL");
+    if (pattern.bytes == 0 || pattern.bytes > MAX_PATTERN_BYTES)
+        return kiln_invalid("the pattern has %zu bytes; it must have from 1 to %d", pattern.bytes,
+                            MAX_PATTERN_BYTES);
+    if (count > SIZE_MAX / pattern.bytes)
+        return kiln_invalid("%zu copies of %zu bytes are more than memory can hold; is the count "
+                            "negative?",
+                            count, pattern.bytes);
+    return kiln_reach_find(device, to, count * pattern.bytes, "the destination", reach);
+}
+
+kiln_status kiln_fill_build(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,
+                            kiln_event **event)
 {
     void *to = kiln_recipe_pointer(recipe, 0);
     const void *pattern = recipe->args[1].value;
     size_t pattern_bytes = recipe->args[1].bytes, count = recipe->size;
     if (count == 0)
         return kiln_event_create(queue, after, 0, recipe->name, event);
-    if (!pattern)
-        return kiln_invalid("kiln_fill: pattern is NULL");
-    if (pattern_bytes == 0 || pattern_bytes > MAX_PATTERN_BYTES)
-        return kiln_invalid("kiln_fill: the pattern has %zu bytes; it must have from 1 to %d",
-                            pattern_bytes, MAX_PATTERN_BYTES);
-    if (count > SIZE_MAX / pattern_bytes)
-        return kiln_invalid("kiln_fill: %zu copies of %zu bytes are more than memory can hold; is "
-                            "the count negative?",
-                            count, pattern_bytes);
     kiln_sides sides = {0};
-    KILN_TRY(kiln_reach_find(queue->device, to, count * pattern_bytes, "kiln_fill: the destination",
-                             &sides.to));
+    KILN_TRY(named(recipe, check_fill(queue->device, to, recipe->args[1], count, &sides.to)));
 
     kiln_event *made = NULL;
     KILN_TRY(kiln_event_create(queue, after, sizeof sides + pattern_bytes, recipe->name, &made));
@@ -176,6 +194,6 @@ kiln_status kiln_fill(kiln_queue *queue, void *to, const void *pattern, size_t p
     /* An empty fill's pattern is never read, not even to record it. */
     const kiln_arg args[] = {KILN_ARG(to),
                              {.value = count ? pattern : NULL, .bytes = pattern_bytes}};
-    kiln_recipe recipe = {build_fill, __func__, args, 2, .pointers = 1, .size = count};
+    kiln_recipe recipe = {kiln_fill_build, __func__, args, 2, .pointers = 1, .size = count};
     return kiln_recipe_submit(queue, &recipe, desc);
 }

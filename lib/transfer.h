@@ -25,6 +25,10 @@ kiln_status kiln_reach_find(kiln_device *device, const void *address, size_t byt
 kiln_status kiln_copy_build(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,
                             kiln_event **event);
 
+/* For a recipe of a pointer, a pattern and a count. */
+kiln_status kiln_fill_build(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,
+                            kiln_event **event);
+
 /* ---- relay.c */
 
 /* The call of a transfer that the queue's own device cannot make, and that runs as a host task

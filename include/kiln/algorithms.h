@@ -5,7 +5,7 @@
 #ifndef KILN_ALGORITHMS_H
 #define KILN_ALGORITHMS_H
 
-#include <kiln/queue.h>
+#include <kiln/buffer.h>
 #include <kiln/types.h>
 
 #ifdef __cplusplus
@@ -83,6 +83,18 @@ typedef struct {
  * a NaN lies beyond the infinity of its sign. It borrows as much device memory as it sorts. */
 kiln_status kiln_sort(kiln_queue *queue, void *keys, size_t count, kiln_number_type type,
                       const kiln_sort_desc *desc);
+
+/* ---- The same on whole buffers, which order them. For part of one, take a slice. */
+
+/* The result is the first element of its buffer. */
+kiln_status kiln_buffer_reduce(kiln_queue *queue, kiln_buffer *result, kiln_buffer *values,
+                               kiln_number_type type, const kiln_reduce_desc *desc);
+/* to may be longer than from. */
+kiln_status kiln_buffer_scan(kiln_queue *queue, kiln_buffer *to, kiln_buffer *from,
+                             kiln_number_type type, const kiln_scan_desc *desc);
+/* values, which may be NULL, stands for desc's, and holds value_bytes for each key. */
+kiln_status kiln_buffer_sort(kiln_queue *queue, kiln_buffer *keys, kiln_buffer *values,
+                             kiln_number_type type, const kiln_sort_desc *desc);
 
 #ifdef __cplusplus
 }

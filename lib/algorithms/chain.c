@@ -3,6 +3,9 @@
 #include "lib/algorithms/arrays.h"
 #include "lib/algorithms/kernels/shape.h"
 #include "lib/embedded.h"
+#include "lib/launch.h"
+#include "lib/schedule.h"
+#include "lib/transfer.h"
 
 #include <stdio.h>
 
@@ -42,40 +45,76 @@ static kiln_status find_kernel(kiln_context *context, kiln_step step, kiln_kerne
     return kiln_module_kernel(module, name, kernel);
 }
 
-static void advance(kiln_chain *chain)
+/* ---- Building */
+
+kiln_status kiln_chain_use(kiln_chain *chain, const char *name, kiln_buffer *buffer, size_t bytes,
+                           kiln_access_mode mode, void **address)
 {
-    if (!chain->next)
-        return;
-    kiln_event_release(chain->last);
-    chain->last = chain->next;
-    chain->next = NULL;
-    chain->after = (kiln_events){&chain->last, chain->queue->out_of_order};
+    char subject[64];
+    snprintf(subject, sizeof subject, "%s: %s", chain->function, name);
+    kiln_access access;
+    KILN_TRY(kiln_access_make(buffer, 0, bytes, mode, chain->queue->device, subject, &access));
+    *address = kiln_access_address(&access);
+    return kiln_accesses_add(&chain->accesses, &access);
 }
 
-const kiln_submit_desc *kiln_chain_next(kiln_chain *chain)
+kiln_status kiln_chain_use_numbers(kiln_chain *chain, const char *name, kiln_buffer *buffer,
+                                   kiln_number_type type, kiln_access_mode mode, void **address,
+                                   size_t *count)
 {
-    advance(chain);
-    bool wanted = chain->event || chain->queue->out_of_order;
-    chain->submit = (kiln_submit_desc){.struct_size = sizeof chain->submit,
-                                       .after = chain->after,
-                                       .event = wanted ? &chain->next : NULL};
-    return &chain->submit;
+    size_t bytes = kiln_buffer_size(buffer), each = kiln_number_bytes(type);
+    if (bytes % each != 0)
+        return kiln_invalid("%s: %s has %zu bytes, which is no multiple of the %zu of its type",
+                            chain->function, name, bytes, each);
+    *count = bytes / each;
+    return kiln_chain_use(chain, name, buffer, bytes, mode, address);
+}
+
+static kiln_events after_last(const kiln_chain *chain)
+{
+    if (chain->count == 0)
+        return chain->after;
+    return (kiln_events){&chain->steps[chain->count - 1], chain->queue->out_of_order};
+}
+
+static kiln_status add_recipe(kiln_chain *chain, const kiln_recipe *recipe)
+{
+    KILN_TRY(
+        kiln_recipe_build(chain->queue, recipe, after_last(chain), &chain->steps[chain->count]));
+    chain->count++;
+    return KILN_OK;
+}
+
+kiln_status kiln_chain_copy(kiln_chain *chain, void *to, const void *from, size_t bytes)
+{
+    return add_recipe(chain, &(kiln_recipe){kiln_copy_build, chain->function,
+                                            KILN_ARGS(KILN_ARG(to), KILN_ARG(from)), .pointers = 2,
+                                            .size = bytes});
+}
+
+kiln_status kiln_chain_fill(kiln_chain *chain, void *to, kiln_arg pattern, size_t count)
+{
+    return add_recipe(chain, &(kiln_recipe){kiln_fill_build, chain->function,
+                                            KILN_ARGS(KILN_ARG(to), pattern), .pointers = 1,
+                                            .size = count});
 }
 
 kiln_status kiln_chain_launch(kiln_chain *chain, kiln_step step, const kiln_arg *args, size_t count)
 {
     kiln_kernel *kernel = NULL;
     KILN_TRY(find_kernel(chain->queue->context, step, &kernel));
-    const kiln_submit_desc *submit = kiln_chain_next(chain);
-    return kiln_launch(chain->queue, kernel, args, count,
-                       KILN_DESC(kiln_launch_desc, .global = KILN_RANGE(step.items),
-                                 .local = {step.group != 0, {step.group}}, .after = submit->after,
-                                 .event = submit->event));
+    kiln_status status = kiln_launch_build(
+        chain->queue, kernel, args, count,
+        KILN_DESC(kiln_launch_desc, .global = KILN_RANGE(step.items),
+                  .local = {step.group != 0, {step.group}}, .after = after_last(chain)),
+        &chain->steps[chain->count]);
+    chain->count += status == KILN_OK;
+    return status;
 }
 
 kiln_status kiln_chain_skip(kiln_chain *chain)
 {
-    return kiln_copy(chain->queue, NULL, NULL, 0, kiln_chain_next(chain));
+    return kiln_chain_copy(chain, NULL, NULL, 0);
 }
 
 kiln_status kiln_chain_borrow(kiln_chain *chain, size_t bytes)
@@ -87,15 +126,53 @@ kiln_status kiln_chain_borrow(kiln_chain *chain, size_t bytes)
     return KILN_OK;
 }
 
+/* ---- Submitting. Only a lack of memory can stop it part way. */
+
+static kiln_status submit_steps(const kiln_submit_desc *desc, void *data)
+{
+    const kiln_chain *chain = data;
+    KILN_TRY(kiln_event_add_after(chain->steps[0], desc->after));
+    kiln_event *last = chain->steps[chain->count - 1];
+    if (chain->count > 1 && last->command.times)
+        kiln_timing_cover(last, chain->steps[0]);
+    for (size_t i = 0; i < chain->count; i++) {
+        kiln_event_retain(chain->steps[i]);
+        KILN_TRY(kiln_schedule_submit(chain->steps[i], i + 1 == chain->count ? desc->event : NULL));
+    }
+    return KILN_OK;
+}
+
+/* A replay submits its commands one by one, so each of them carries the accesses. */
+static kiln_status record_steps(kiln_chain *chain)
+{
+    for (size_t i = 0; i < chain->count; i++) {
+        kiln_event_retain(chain->steps[i]);
+        KILN_TRY(kiln_accesses_schedule(&chain->accesses, chain->steps[i],
+                                        i + 1 == chain->count ? chain->event : NULL));
+    }
+    return KILN_OK;
+}
+
+static kiln_status submit(kiln_chain *chain)
+{
+    const kiln_submit_desc *desc = KILN_DESC(kiln_submit_desc, .event = chain->event);
+    if (chain->accesses.count == 0)
+        return submit_steps(desc, chain);
+    if (kiln_queue_is_recording(chain->queue))
+        return record_steps(chain);
+    return kiln_access_submit(chain->queue, chain->accesses.items, chain->accesses.count, desc,
+                              submit_steps, chain);
+}
+
 kiln_status kiln_chain_end(kiln_chain *chain, kiln_status status)
 {
-    advance(chain);
-    kiln_status freed = kiln_free(chain->queue, chain->scratch);
-    status = status == KILN_OK ? freed : status;
-    if (status == KILN_OK && chain->event)
-        *chain->event = chain->last;
-    else
-        kiln_event_release(chain->last);
+    if (status == KILN_OK)
+        status = submit(chain);
+    for (size_t i = 0; i < chain->count; i++)
+        kiln_event_release(chain->steps[i]);
+    kiln_accesses_clear(&chain->accesses);
+    /* If this fails the memory leaks, but the algorithm runs. */
+    kiln_free(chain->queue, chain->scratch);
     return status;
 }
 

@@ -1,6 +1,9 @@
 #include "lib/algorithms/arrays.h"
 #include "lib/algorithms/chain.h"
 #include "lib/algorithms/kernels/shape.h"
+#include "lib/transfer.h"
+
+#include <stdio.h>
 
 typedef struct {
     kiln_chain chain;
@@ -38,8 +41,8 @@ static kiln_status combine(reduction *r, void *target, const void *values, size_
 static kiln_status add_exactly(reduction *r, void *result, const void *values, size_t count,
                                kiln_exact_sum *sum)
 {
-    KILN_TRY(kiln_fill(r->chain.queue, sum, &(uint64_t){0}, sizeof(uint64_t),
-                       sizeof *sum / sizeof(uint64_t), kiln_chain_next(&r->chain)));
+    uint64_t zero = 0;
+    KILN_TRY(kiln_chain_fill(&r->chain, sum, KILN_ARG(zero), sizeof *sum / sizeof zero));
     KILN_TRY(combine(r, sum, values, count, true));
     if (r->options.accumulate)
         KILN_TRY(combine(r, sum, result, 1, true));
@@ -56,37 +59,67 @@ static kiln_status reduce(reduction *r, void *result, const void *values, size_t
         kiln_number result;
         kiln_exact_sum sum;
     } workspace;
-    kiln_queue *queue = r->chain.queue;
-    KILN_TRY(kiln_chain_borrow(&r->chain, sizeof(workspace)));
-    workspace *work = r->chain.scratch;
+    kiln_chain *chain = &r->chain;
+    char subject[64];
+    snprintf(subject, sizeof subject, "%s: result", chain->function);
+    KILN_TRY(kiln_reach_find(chain->queue->device, result, r->bytes, subject, &(kiln_reach){0}));
+    KILN_TRY(kiln_array_check(chain->function, chain->queue,
+                              kiln_array_of("values", values, count, r->type)));
+    KILN_TRY(kiln_chain_borrow(chain, sizeof(workspace)));
+    workspace *work = chain->scratch;
     bool exact =
         r->options.exact && kiln_number_is_real(r->type) && r->options.operation == KILN_OP_ADD;
+    kiln_number identity = kiln_number_identity(r->type, r->options.operation);
     if (r->options.accumulate)
-        KILN_TRY(kiln_copy(queue, &work->result, result, r->bytes, kiln_chain_next(&r->chain)));
+        KILN_TRY(kiln_chain_copy(chain, &work->result, result, r->bytes));
     else if (!exact)
-        KILN_TRY(kiln_reduce_reset(queue, &work->result, 1, r->type, r->options.operation,
-                                   kiln_chain_next(&r->chain)));
+        KILN_TRY(kiln_chain_fill(chain, &work->result,
+                                 (kiln_arg){.value = &identity, .bytes = r->bytes}, 1));
     KILN_TRY(exact ? add_exactly(r, &work->result, values, count, &work->sum)
                    : combine(r, &work->result, values, count, false));
-    return kiln_copy(queue, result, &work->result, r->bytes, kiln_chain_next(&r->chain));
+    return kiln_chain_copy(chain, result, &work->result, r->bytes);
+}
+
+static kiln_status reduce_buffer(reduction *r, kiln_buffer *result, kiln_buffer *values)
+{
+    void *to = NULL, *from = NULL;
+    size_t count = 0;
+    KILN_TRY(kiln_chain_use(&r->chain, "result", result, r->bytes,
+                            r->options.accumulate ? KILN_ACCESS_INOUT : KILN_ACCESS_OUT, &to));
+    KILN_TRY(kiln_chain_use_numbers(&r->chain, "values", values, r->type, KILN_ACCESS_IN, &from,
+                                    &count));
+    return reduce(r, to, from, count);
+}
+
+static kiln_status begin(reduction *r, kiln_queue *queue, kiln_number_type type,
+                         const kiln_reduce_desc *desc, const char *function)
+{
+    KILN_TRY(kiln_queue_check(queue, function));
+    KILN_TRY(kiln_desc_read(&r->options, sizeof r->options, desc, function));
+    KILN_TRY(kiln_number_check(function, type, r->options.operation));
+    if (r->options.operation == KILN_OP_MUL)
+        return kiln_invalid(
+            "%s: there is no KILN_OP_MUL here; take the last element of a kiln_scan", function);
+    r->type = type;
+    r->bytes = kiln_number_bytes(type);
+    r->chain = (kiln_chain){queue, function, r->options.after, .event = r->options.event};
+    return KILN_OK;
 }
 
 kiln_status kiln_reduce(kiln_queue *queue, void *result, const void *values, size_t count,
                         kiln_number_type type, const kiln_reduce_desc *desc)
 {
-    KILN_TRY(kiln_queue_check(queue, __func__));
-    KILN_REQUIRE(result);
-    reduction r = {.type = type};
-    KILN_READ_DESC(r.options, desc);
-    KILN_TRY(kiln_number_check(__func__, type, r.options.operation));
-    if (r.options.operation == KILN_OP_MUL)
-        return kiln_invalid(
-            "%s: there is no KILN_OP_MUL here; take the last element of a kiln_scan", __func__);
-    KILN_TRY(kiln_array_check(__func__, queue, kiln_array_of("values", values, count, type)));
-    r.bytes = kiln_number_bytes(type);
-    r.chain = (kiln_chain){
-        .queue = queue, .function = __func__, .after = r.options.after, .event = r.options.event};
+    reduction r;
+    KILN_TRY(begin(&r, queue, type, desc, __func__));
     return kiln_chain_end(&r.chain, reduce(&r, result, values, count));
+}
+
+kiln_status kiln_buffer_reduce(kiln_queue *queue, kiln_buffer *result, kiln_buffer *values,
+                               kiln_number_type type, const kiln_reduce_desc *desc)
+{
+    reduction r;
+    KILN_TRY(begin(&r, queue, type, desc, __func__));
+    return kiln_chain_end(&r.chain, reduce_buffer(&r, result, values));
 }
 
 kiln_status kiln_reduce_reset(kiln_queue *queue, void *results, size_t count, kiln_number_type type,

@@ -100,8 +100,24 @@ static kiln_status borrow_parts(sorter *s)
     return KILN_OK;
 }
 
+static kiln_status check_arrays(const sorter *s, const void *keys)
+{
+    const char *function = s->chain.function;
+    kiln_array key_array = kiln_array_of("keys", keys, s->count, s->type);
+    KILN_TRY(kiln_array_check(function, s->chain.queue, key_array));
+    if (s->options.values && !s->options.value_bytes)
+        return kiln_invalid("%s: there are values, but value_bytes is 0; set it to the size of one",
+                            function);
+    if (!s->options.value_bytes)
+        return KILN_OK;
+    kiln_array values = {"values", s->options.values, s->count, s->options.value_bytes, 1};
+    KILN_TRY(kiln_array_check(function, s->chain.queue, values));
+    return kiln_arrays_check_apart(function, key_array, values);
+}
+
 static kiln_status sort(sorter *s, void *keys)
 {
+    KILN_TRY(check_arrays(s, keys));
     if (s->count <= 1)
         return kiln_chain_skip(&s->chain);
     s->blocks = kiln_blocks_for(s->chain.queue->device, s->count);
@@ -113,24 +129,44 @@ static kiln_status sort(sorter *s, void *keys)
     return KILN_OK;
 }
 
+static kiln_status sort_buffer(sorter *s, kiln_buffer *keys, kiln_buffer *values)
+{
+    if (s->options.values)
+        return kiln_invalid("%s: desc's values must be NULL; give them as a buffer",
+                            s->chain.function);
+    void *address = NULL;
+    KILN_TRY(kiln_chain_use_numbers(&s->chain, "keys", keys, s->type, KILN_ACCESS_INOUT, &address,
+                                    &s->count));
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(s->count, s->options.value_bytes, &bytes))
+        bytes = SIZE_MAX;
+    if (values)
+        KILN_TRY(kiln_chain_use(&s->chain, "values", values, bytes, KILN_ACCESS_INOUT,
+                                &s->options.values));
+    return sort(s, address);
+}
+
+static kiln_status begin(sorter *s, kiln_queue *queue, const kiln_sort_desc *desc,
+                         const char *function)
+{
+    KILN_TRY(kiln_queue_check(queue, function));
+    KILN_TRY(kiln_desc_read(&s->options, sizeof s->options, desc, function));
+    s->chain = (kiln_chain){queue, function, s->options.after, .event = s->options.event};
+    return kiln_number_check(function, s->type, KILN_OP_ADD);
+}
+
 kiln_status kiln_sort(kiln_queue *queue, void *keys, size_t count, kiln_number_type type,
                       const kiln_sort_desc *desc)
 {
-    KILN_TRY(kiln_queue_check(queue, __func__));
     sorter s = {.type = type, .count = count};
-    KILN_READ_DESC(s.options, desc);
-    KILN_TRY(kiln_number_check(__func__, type, KILN_OP_ADD));
-    kiln_array key_array = kiln_array_of("keys", keys, count, type);
-    KILN_TRY(kiln_array_check(__func__, queue, key_array));
-    if (s.options.values && !s.options.value_bytes)
-        return kiln_invalid("%s: there are values, but value_bytes is 0; set it to the size of one",
-                            __func__);
-    if (s.options.value_bytes) {
-        kiln_array values = {"values", s.options.values, count, s.options.value_bytes, 1};
-        KILN_TRY(kiln_array_check(__func__, queue, values));
-        KILN_TRY(kiln_arrays_check_apart(__func__, key_array, values));
-    }
-    s.chain = (kiln_chain){
-        .queue = queue, .function = __func__, .after = s.options.after, .event = s.options.event};
+    KILN_TRY(begin(&s, queue, desc, __func__));
     return kiln_chain_end(&s.chain, sort(&s, keys));
+}
+
+kiln_status kiln_buffer_sort(kiln_queue *queue, kiln_buffer *keys, kiln_buffer *values,
+                             kiln_number_type type, const kiln_sort_desc *desc)
+{
+    sorter s = {.type = type};
+    KILN_TRY(begin(&s, queue, desc, __func__));
+    return kiln_chain_end(&s.chain, sort_buffer(&s, keys, values));
 }

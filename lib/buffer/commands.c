@@ -1,6 +1,6 @@
 /* Copies, fills and host tasks on buffers: the plain commands, put in order by their accesses. */
 #include "lib/buffer/access.h"
-#include "lib/recipe.h"
+#include "lib/transfer.h"
 
 #include <stdlib.h>
 
@@ -12,19 +12,32 @@ static kiln_status read_desc(const kiln_queue *queue, const kiln_submit_desc *de
     return kiln_events_check(queue, options->after, function);
 }
 
+typedef struct {
+    kiln_queue *queue;
+    kiln_recipe recipe;
+} request;
+
+static kiln_status submit_request(const kiln_submit_desc *desc, void *data)
+{
+    const request *r = data;
+    return kiln_recipe_submit(r->queue, &r->recipe, desc);
+}
+
 /* ---- Copies */
 
 typedef struct {
-    kiln_queue *queue;
+    const char *function;
     void *to;
     const void *from;
     size_t bytes;
 } copy;
 
-static kiln_status submit_copy(const kiln_submit_desc *desc, void *data)
+static kiln_status submit_copy(kiln_queue *queue, copy c, kiln_access *accesses, size_t count,
+                               const kiln_submit_desc *options)
 {
-    const copy *c = data;
-    return kiln_copy(c->queue, c->to, c->from, c->bytes, desc);
+    const kiln_arg args[] = {KILN_ARG(c.to), KILN_ARG(c.from)};
+    request r = {queue, {kiln_copy_build, c.function, args, 2, .pointers = 2, .size = c.bytes}};
+    return kiln_access_submit(queue, accesses, count, options, submit_request, &r);
 }
 
 kiln_status kiln_buffer_copy(kiln_queue *queue, kiln_buffer *to, size_t to_offset,
@@ -38,8 +51,8 @@ kiln_status kiln_buffer_copy(kiln_queue *queue, kiln_buffer *to, size_t to_offse
                               "kiln_buffer_copy: the destination", &sides[0]));
     KILN_TRY(kiln_access_make(from, from_offset, bytes, KILN_ACCESS_IN, queue->device,
                               "kiln_buffer_copy: the source", &sides[1]));
-    copy c = {queue, kiln_access_address(&sides[0]), kiln_access_address(&sides[1]), bytes};
-    return kiln_access_submit(queue, sides, 2, &options, submit_copy, &c);
+    copy c = {__func__, kiln_access_address(&sides[0]), kiln_access_address(&sides[1]), bytes};
+    return submit_copy(queue, c, sides, 2, &options);
 }
 
 kiln_status kiln_copy_to_buffer(kiln_queue *queue, kiln_buffer *to, size_t offset, const void *from,
@@ -50,8 +63,8 @@ kiln_status kiln_copy_to_buffer(kiln_queue *queue, kiln_buffer *to, size_t offse
     kiln_access access;
     KILN_TRY(
         kiln_access_make(to, offset, bytes, KILN_ACCESS_OUT, queue->device, __func__, &access));
-    copy c = {queue, kiln_access_address(&access), from, bytes};
-    return kiln_access_submit(queue, &access, 1, &options, submit_copy, &c);
+    copy c = {__func__, kiln_access_address(&access), from, bytes};
+    return submit_copy(queue, c, &access, 1, &options);
 }
 
 kiln_status kiln_copy_from_buffer(kiln_queue *queue, void *to, kiln_buffer *from, size_t offset,
@@ -62,24 +75,11 @@ kiln_status kiln_copy_from_buffer(kiln_queue *queue, void *to, kiln_buffer *from
     kiln_access access;
     KILN_TRY(
         kiln_access_make(from, offset, bytes, KILN_ACCESS_IN, queue->device, __func__, &access));
-    copy c = {queue, to, kiln_access_address(&access), bytes};
-    return kiln_access_submit(queue, &access, 1, &options, submit_copy, &c);
+    copy c = {__func__, to, kiln_access_address(&access), bytes};
+    return submit_copy(queue, c, &access, 1, &options);
 }
 
 /* ---- Fills */
-
-typedef struct {
-    kiln_queue *queue;
-    void *to;
-    const void *pattern;
-    size_t pattern_bytes, count;
-} fill;
-
-static kiln_status submit_fill(const kiln_submit_desc *desc, void *data)
-{
-    const fill *f = data;
-    return kiln_fill(f->queue, f->to, f->pattern, f->pattern_bytes, f->count, desc);
-}
 
 kiln_status kiln_buffer_fill(kiln_queue *queue, kiln_buffer *buffer, size_t offset,
                              const void *pattern, size_t pattern_bytes, size_t count,
@@ -95,8 +95,11 @@ kiln_status kiln_buffer_fill(kiln_queue *queue, kiln_buffer *buffer, size_t offs
     kiln_access access;
     KILN_TRY(
         kiln_access_make(buffer, offset, bytes, KILN_ACCESS_OUT, queue->device, __func__, &access));
-    fill f = {queue, kiln_access_address(&access), pattern, pattern_bytes, count};
-    return kiln_access_submit(queue, &access, 1, &options, submit_fill, &f);
+    void *to = kiln_access_address(&access);
+    const kiln_arg args[] = {KILN_ARG(to),
+                             {.value = count ? pattern : NULL, .bytes = pattern_bytes}};
+    request r = {queue, {kiln_fill_build, __func__, args, 2, .pointers = 1, .size = count}};
+    return kiln_access_submit(queue, &access, 1, &options, submit_request, &r);
 }
 
 /* ---- Host tasks */

@@ -126,10 +126,8 @@ static kiln_status build_end(replay *r)
     r->count++;
     (*end)->graph = r->graph;
     kiln_graph_retain(r->graph);
-    if (r->queue->profiling && r->entry[0]) {
-        kiln_event_timing(*end)->covers = r->entry[0];
-        kiln_event_retain(r->entry[0]);
-    }
+    if (r->queue->profiling && r->entry[0])
+        kiln_timing_cover(*end, r->entry[0]);
     return KILN_OK;
 }
 

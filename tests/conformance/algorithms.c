@@ -330,6 +330,89 @@ START_TEST(a_failed_dependency_leaves_the_keys_alone)
 }
 END_TEST
 
+static kiln_buffer *new_buffer(const void *initial, size_t bytes)
+{
+    kiln_buffer *buffer = NULL;
+    ASSERT_OK(kiln_buffer_create(NULL, initial, bytes, NULL, &buffer));
+    return buffer;
+}
+
+/* Releases the buffer. */
+static const void *contents(kiln_buffer *buffer)
+{
+    void *copy = shared_zeros(in_order_queue(NULL), kiln_buffer_size(buffer));
+    ASSERT_OK(kiln_buffer_read(buffer, 0, copy, kiln_buffer_size(buffer)));
+    kiln_buffer_release(buffer);
+    return copy;
+}
+
+/* The input comes late, from another device. The second turn is a replay. */
+START_TEST(buffers_order_scans_and_reductions)
+{
+    kiln_queue *queue = out_of_order_queue(test_device(_i));
+    kiln_queue *other = in_order_queue(second_device());
+    kiln_number_type type = _i % 2 ? KILN_INT64 : KILN_FLOAT;
+    kiln_op operation = _i % 2 ? KILN_OP_MAX : KILN_OP_ADD;
+    size_t count = long_count(kiln_queue_device(queue)), bytes = count * bytes_of(type);
+    const void *numbers = random_array(queue, count, type);
+    uint64_t expected = combined(numbers, count, type, operation);
+    for (int replays = 0; replays <= 1; replays++) {
+        kiln_buffer *values = new_buffer(NULL, bytes), *total = new_buffer(NULL, bytes_of(type));
+        sem_t *gate = add_gate(other, NULL);
+        ASSERT_OK(kiln_copy_to_buffer(other, values, 0, numbers, bytes, NULL));
+        if (replays)
+            ASSERT_OK(kiln_graph_begin(queue));
+        ASSERT_OK(kiln_buffer_reduce(queue, total, values, type,
+                                     KILN_DESC(kiln_reduce_desc, .operation = operation)));
+        ASSERT_OK(kiln_buffer_scan(queue, values, values, type,
+                                   KILN_DESC(kiln_scan_desc, .operation = operation)));
+        if (replays) {
+            kiln_graph *graph = NULL;
+            ASSERT_OK(kiln_graph_end(queue, &graph));
+            ASSERT_OK(kiln_graph_replay(queue, graph, NULL, 0, NULL));
+            kiln_graph_release(graph);
+        }
+        sem_post(gate);
+        assert_scanned(contents(values), numbers, count, type, operation);
+        ck_assert_mem_eq(contents(total), &expected, bytes_of(type));
+    }
+}
+END_TEST
+
+START_TEST(a_slice_of_a_buffer_can_be_sorted_with_its_values)
+{
+    kiln_queue *queue = out_of_order_queue(test_device(_i));
+    enum { MOST_BYTES = 68 };
+    size_t each = _i % 2 ? MOST_BYTES : 4;
+    char tags[3 * MOST_BYTES] = {0};
+    for (size_t i = 0; i < 3; i++)
+        tags[i * each] = "abc"[i];
+    kiln_number_type type = _i % 2 ? KILN_INT32 : KILN_DOUBLE;
+    const void *numbers = _i % 2 ? (void *)(int[]){9, 7, -1, 3} : (double[]){9, 7, -1, 3};
+    kiln_buffer *all = new_buffer(numbers, 4 * bytes_of(type)), *keys = NULL;
+    kiln_buffer *values = new_buffer(tags, 3 * each);
+    ASSERT_OK(kiln_buffer_slice(all, bytes_of(type), 3 * bytes_of(type), &keys));
+
+    ASSERT_INVALID(
+        kiln_buffer_sort(queue, all, values, type, KILN_DESC(kiln_sort_desc, .value_bytes = each)),
+        "kiln_buffer_sort: values", "out of bounds");
+    ASSERT_INVALID(kiln_buffer_sort(queue, keys, values, type, NULL), "value_bytes is 0");
+    ASSERT_INVALID(kiln_buffer_sort(queue, values, NULL, KILN_INT64, NULL), "no multiple");
+    ASSERT_INVALID(kiln_buffer_scan(queue, keys, all, type, NULL), "to: ", "out of bounds");
+    ASSERT_INVALID(kiln_buffer_scan(queue, all, keys, type, NULL), "overlap");
+    ASSERT_INVALID(kiln_buffer_reduce(queue, NULL, all, type, NULL), "result: the buffer is NULL");
+    ASSERT_OK(kiln_buffer_sort(queue, keys, values, type,
+                               KILN_DESC(kiln_sort_desc, .value_bytes = each)));
+    kiln_buffer_release(keys);
+    const void *sorted = contents(all);
+    const char *moved = contents(values);
+    for (size_t i = 0; i < 4; i++)
+        ck_assert(get(sorted, i, type) == ((int[]){9, -1, 3, 7})[i]);
+    for (size_t i = 0; i < 3; i++)
+        ck_assert_int_eq(moved[i * each], "bca"[i]);
+}
+END_TEST
+
 START_TEST(bad_arrays_are_refused_at_submission)
 {
     kiln_queue *queue = in_order_queue(test_device(_i));
@@ -369,5 +452,7 @@ TEST_SUITE(algorithms)
     tcase_add_test(tests, events_alone_order_the_algorithms);
     tcase_add_test(tests, a_graph_can_replay_a_sort);
     tcase_add_test(tests, a_failed_dependency_leaves_the_keys_alone);
+    ADD_DEVICE_TEST(tests, buffers_order_scans_and_reductions);
+    ADD_DEVICE_TEST(tests, a_slice_of_a_buffer_can_be_sorted_with_its_values);
     ADD_DEVICE_TEST(tests, bad_arrays_are_refused_at_submission);
 }

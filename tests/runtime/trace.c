@@ -103,6 +103,33 @@ START_TEST(the_trace_shows_compiles_commands_and_their_dependencies)
 }
 END_TEST
 
+/* The trace shows the commands that it is made of: a fill, a kernel and a copy. */
+START_TEST(an_algorithms_times_cover_all_its_commands)
+{
+    const char *path = use_trace();
+    kiln_queue *queue = NULL;
+    ASSERT_OK(kiln_queue_create(selected(NULL, "cpu"),
+                                KILN_DESC(kiln_queue_desc, .profiling = true), &queue));
+    int numbers[] = {1, 2}, sum = 0;
+    kiln_event **summed = event_slot();
+    ASSERT_OK(kiln_reduce(queue, &sum, numbers, 2, KILN_INT32,
+                          KILN_DESC(kiln_reduce_desc, .event = summed)));
+    ASSERT_OK(kiln_queue_wait(queue));
+    uint64_t started = 0, ended = 0;
+    ASSERT_OK(kiln_event_property(*summed, KILN_EVENT_STARTED_NS, &started));
+    ASSERT_OK(kiln_event_property(*summed, KILN_EVENT_ENDED_NS, &ended));
+    const json_t *events = read_events(path);
+    unsigned inside = 0;
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *slice = json_array_get(events, i);
+        double middle = 1000 * (number(slice, "ts") + number(slice, "dur") / 2);
+        inside += has(slice, "ph", "X") && (double)started <= middle && middle <= (double)ended;
+    }
+    ck_assert_uint_eq(inside, 3);
+    kiln_queue_release(queue);
+}
+END_TEST
+
 START_TEST(any_name_stays_text_in_the_trace)
 {
     const char *path = test_scratch_path("names.json");
@@ -178,6 +205,7 @@ END_TEST
 TEST_SUITE(trace)
 {
     ADD_DEVICE_TEST(tests, the_trace_shows_compiles_commands_and_their_dependencies);
+    tcase_add_test(tests, an_algorithms_times_cover_all_its_commands);
     tcase_add_test(tests, any_name_stays_text_in_the_trace);
     tcase_add_test(tests, contexts_and_processes_share_a_trace_however_they_end);
     tcase_add_test(tests, a_trace_can_be_named_after_its_process);
