@@ -22,6 +22,8 @@ struct kiln_accesses *kiln_launch_accesses(kiln_queue **queue);
  * with any offset within the buffer's size. */
 void kiln_launch_note_stray(size_t buffer_bytes);
 kiln_status kiln_launch_refuse_stray(const kiln_kernel *kernel, const kiln_arg *args);
+/* For a caller that refuses for itself the pointers below the result. */
+uintptr_t kiln_launch_take_stray(void);
 
 /* The next, but even if the queue is recording. */
 kiln_status kiln_launch_make(kiln_queue *queue, kiln_kernel *kernel, const kiln_arg *args,

@@ -93,11 +93,17 @@ void kiln_launch_note_stray(size_t buffer_bytes)
     stack.stray_end = kiln_max(stack.stray_end, buffer_bytes + 1);
 }
 
+uintptr_t kiln_launch_take_stray(void)
+{
+    uintptr_t end = stack.stray_end;
+    stack.stray_end = 0;
+    return end;
+}
+
 kiln_status kiln_launch_refuse_stray(const kiln_kernel *kernel, const kiln_arg *args)
 {
     const kiln_kernel_info *info = kernel->info;
-    uintptr_t end = stack.stray_end;
-    stack.stray_end = 0;
+    uintptr_t end = kiln_launch_take_stray();
     for (uint32_t i = 0; end > 0 && i < info->param_count; i++) {
         uintptr_t address = UINTPTR_MAX;
         if (info->params[i].kind == KILN_PARAM_POINTER)

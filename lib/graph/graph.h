@@ -31,7 +31,8 @@ typedef struct {
 
 typedef struct {
     bool bound;
-    bool local;          /* memory sized at launch, which has no value */
+    bool local; /* memory sized at launch, which has no value */
+    bool pointer;
     bool only_kernels;   /* take it, and as it is; so it may be an accessor or a constant */
     size_t bytes;        /* of its value */
     size_t memory_bytes; /* if it is a block of memory */

@@ -1,5 +1,6 @@
 /* A graph's parameters: which arguments take them, and what a replay may give for them. */
 #include "lib/graph/graph.h"
+#include "lib/launch.h"
 #include "lib/module.h"
 #include "lib/transfer.h"
 
@@ -48,6 +49,7 @@ static kiln_status declare(kiln_graph *graph, size_t parameter, kiln_parameter u
     if (known->bytes != use.bytes)
         return kiln_invalid("%s: parameter %zu has %zu bytes for %s, so it cannot have %zu for %s",
                             function, parameter, known->bytes, known->user, use.bytes, use.user);
+    known->pointer |= use.pointer;
     known->only_kernels &= use.only_kernels;
     known->memory_bytes = kiln_max(known->memory_bytes, use.memory_bytes);
     graph->parameter_count = kiln_max(graph->parameter_count, parameter + 1);
@@ -58,7 +60,9 @@ static void set_binding(kiln_node *node, size_t argument, size_t parameter, size
 {
     node->bindings[argument] = (kiln_binding){true, parameter, offset};
     /* Another value for a constant needs other code, which only building the launch finds. */
-    if (node->recipe.kernel && node->recipe.kernel->info->params[argument].constant) {
+    const kiln_recipe *recipe = &node->recipe;
+    if (recipe->kernel && (recipe->kernel->info->params[argument].constant ||
+                           recipe->args[argument].flags == KILN_ARG_CONSTANT)) {
         free(node->ready);
         node->ready = NULL;
     }
@@ -78,6 +82,7 @@ kiln_status kiln_graph_bind_argument(kiln_graph *graph, kiln_node *node, size_t 
     const kiln_param *param = recipe->kernel ? &recipe->kernel->info->params[argument] : NULL;
     kiln_parameter use = {.bound = true,
                           .local = param && param->kind == KILN_PARAM_LOCAL,
+                          .pointer = param && is_pointer(recipe, argument),
                           .only_kernels = param != NULL,
                           .bytes = param ? param->bytes : recipe->args[argument].bytes,
                           .user = recipe->name};
@@ -123,7 +128,7 @@ kiln_status kiln_graph_check_parameters(const kiln_graph *graph)
 
 /* The error text is the end of a sentence about the argument. */
 static kiln_status check_arg(const kiln_graph *graph, const kiln_parameter *parameter,
-                             const kiln_arg *arg)
+                             const kiln_arg *arg, uintptr_t stray_end)
 {
     /* Each launch checks these for itself. */
     if (parameter->local || (arg->flags != 0 && parameter->only_kernels))
@@ -135,10 +140,15 @@ static kiln_status check_arg(const kiln_graph *graph, const kiln_parameter *para
     if (arg->bytes != parameter->bytes)
         return kiln_invalid("has %zu bytes, but the parameter has %zu", arg->bytes,
                             parameter->bytes);
-    if (parameter->memory_bytes == 0)
+    if (!parameter->pointer && parameter->memory_bytes == 0)
         return KILN_OK;
     const void *memory;
     memcpy((void *)&memory, arg->value, sizeof memory);
+    if ((uintptr_t)memory < stray_end)
+        return kiln_invalid("is the NULL that an accessor gave outside a launch; give KILN_IN_ARG "
+                            "or its kin");
+    if (parameter->memory_bytes == 0)
+        return KILN_OK;
     return kiln_reach_find(graph->device, memory, parameter->memory_bytes, "points to memory that",
                            &(kiln_reach){0});
 }
@@ -151,8 +161,9 @@ kiln_status kiln_graph_check_args(const kiln_graph *graph, const kiln_arg *args,
                             wanted, wanted == 1 ? "" : "s", count);
     if (count > 0 && !args)
         return kiln_invalid("kiln_graph_replay: args is NULL");
+    uintptr_t stray_end = kiln_launch_take_stray();
     for (size_t i = 0; i < count; i++)
-        if (check_arg(graph, &graph->parameters[i], &args[i]) != KILN_OK)
+        if (check_arg(graph, &graph->parameters[i], &args[i], stray_end) != KILN_OK)
             return kiln_invalid("kiln_graph_replay: argument %zu, for %s, %s", i,
                                 graph->parameters[i].user, kiln_error_message());
     return KILN_OK;

@@ -7,12 +7,9 @@
 #include <string.h>
 
 /* Whether handing its command to the CPU is all that the schedule would do with it. */
-static bool is_plain(const kiln_recipe *recipe, const kiln_event *built)
+static bool is_plain(const kiln_event *built)
 {
     kiln_device *cpu = atomic_load(&built->queue->context->cpu);
-    for (size_t i = 0; i < recipe->count; i++)
-        if (recipe->args[i].flags != 0)
-            return false;
     return built->queue->device == cpu && built->device == cpu && !built->call &&
            !kiln_command_reports(&built->command);
 }
@@ -24,7 +21,7 @@ static size_t arg_bytes(const kiln_node *node)
 
 kiln_status kiln_node_keep_command(kiln_node *node, const kiln_event *built)
 {
-    if (!is_plain(&node->recipe, built))
+    if (!is_plain(built))
         return KILN_OK;
     kiln_command *command = malloc(sizeof *command + arg_bytes(node));
     if (!command)

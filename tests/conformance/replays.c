@@ -139,7 +139,7 @@ START_TEST(a_replay_may_change_a_constant_or_the_size_of_local_memory)
     kiln_kernel *set = NULL, *gap = NULL;
     ASSERT_OK(kiln_module_kernel(module, "set", &set));
     ASSERT_OK(kiln_module_kernel(module, "gap", &gap));
-    uint32_t *x = shared_zeros(queue, BYTES), value = 1;
+    uint32_t *x = shared_zeros(queue, BYTES), *third = x + 2, value = 1;
     ASSERT_OK(kiln_graph_begin(queue));
     ASSERT_OK(kiln_launch(queue, set, (kiln_arg[]){KILN_ARG(x), KILN_ARG(value)}, 2,
                           LAUNCH(KILN_RANGE(1))));
@@ -148,6 +148,10 @@ START_TEST(a_replay_may_change_a_constant_or_the_size_of_local_memory)
                           (kiln_arg[]){KILN_ARG(x), KILN_LOCAL_ARG(8), KILN_LOCAL_ARG(8)}, 3,
                           LAUNCH(KILN_RANGE(1))));
     ASSERT_OK(kiln_graph_bind(queue, NULL, 1, 1));
+    ASSERT_OK(kiln_launch(queue, step_kernel(NULL),
+                          (kiln_arg[]){KILN_ARG(third), KILN_ARG(third), KILN_CONSTANT_ARG(value)},
+                          3, LAUNCH(KILN_RANGE(1))));
+    ASSERT_OK(kiln_graph_bind(queue, NULL, 2, 0));
     kiln_graph *graph = end_graph(queue);
 
     value = 2;
@@ -157,6 +161,7 @@ START_TEST(a_replay_may_change_a_constant_or_the_size_of_local_memory)
     ASSERT_OK(kiln_queue_wait(queue));
     ck_assert_uint_eq(x[0], 2);
     ck_assert_uint_eq(x[1], 1024);
+    ck_assert_uint_eq(x[2], 2);
     kiln_graph_release(graph);
     kiln_kernel_release(set);
     kiln_kernel_release(gap);
@@ -192,6 +197,29 @@ START_TEST(a_replay_with_bad_arguments_runs_nothing)
     ASSERT_OK(kiln_queue_wait(queue));
     ck_assert_uint_eq(copy[N - 1], 5);
     kiln_graph_release(graph);
+}
+END_TEST
+
+START_TEST(a_replay_refuses_an_accessor_that_was_called_outside_a_launch)
+{
+    g_setenv("KILN_LOG", "off", TRUE);
+    kiln_queue *queue = in_order_queue(test_device(_i));
+    uint32_t *cells = shared_zeros(queue, BYTES);
+    kiln_kernel *step = step_kernel(NULL);
+    kiln_buffer *buffer = NULL;
+    ASSERT_OK(kiln_buffer_create(NULL, NULL, BYTES, NULL, &buffer));
+    ASSERT_OK(kiln_graph_begin(queue));
+    for (int i = 0; i < 2; i++)
+        ASSERT_OK(launch_step(queue, step, cells, cells, 1, LAUNCH(KILN_RANGE(N))));
+    ASSERT_OK(kiln_graph_bind(queue, NULL, 0, 0));
+    kiln_graph *graph = end_graph(queue);
+    void *stray = kiln_inout(buffer);
+    ASSERT_INVALID(kiln_graph_replay(queue, graph, &KILN_ARG(stray), 1, NULL), "argument 0",
+                   "outside a launch");
+    ASSERT_OK(kiln_queue_wait(queue));
+    ck_assert_uint_eq(cells[0], 0);
+    kiln_graph_release(graph);
+    kiln_buffer_release(buffer);
 }
 END_TEST
 
@@ -305,6 +333,7 @@ TEST_SUITE(replays)
     ADD_DEVICE_TEST(tests, replays_match_the_same_commands_on_the_host);
     tcase_add_test(tests, a_replay_may_change_a_constant_or_the_size_of_local_memory);
     ADD_DEVICE_TEST(tests, a_replay_with_bad_arguments_runs_nothing);
+    ADD_DEVICE_TEST(tests, a_replay_refuses_an_accessor_that_was_called_outside_a_launch);
     ADD_DEVICE_TEST(tests, recorded_and_real_events_do_not_mix);
     ADD_DEVICE_TEST(tests, a_failure_in_a_replay_fails_its_event_and_no_later_replay);
     ADD_DEVICE_TEST(tests, threads_take_turns_with_the_memory_that_a_graph_owns);
