@@ -40,6 +40,7 @@ lib_libkiln_la_SOURCES = \
 	lib/cpu/share.h \
 	lib/cpu/symbols.c \
 	lib/cpu/steps.c \
+	lib/deadlock.c lib/deadlock.h \
 	lib/device.c lib/device.h \
 	lib/driver.h \
 	lib/drivers.c lib/drivers.h \

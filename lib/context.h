@@ -36,7 +36,7 @@ struct kiln_context {
     pthread_mutex_t schedule_lock;
     pthread_cond_t awaited_finished;
     LIST_HEAD(, kiln_mapping) mappings; /* of buffers */
-    uint64_t searches;                  /* for what those hold back */
+    uint64_t searches;                  /* for deadlocks */
 
     _Atomic(struct kiln_checker *) checker; /* once a checking device is open */
     kiln_past *observed; /* by the host; under the schedule's lock, as is the next */

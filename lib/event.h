@@ -123,6 +123,11 @@ static inline void kiln_event_note_bytes(const kiln_event *event, size_t bytes)
         kiln_event_timing(event)->bytes = bytes;
 }
 
+static inline bool kiln_event_follows_all(const kiln_event *event)
+{
+    return event->cleans_up || event->fence;
+}
+
 /* Or a transfer that runs as one. */
 static inline bool kiln_event_is_host_task(const kiln_event *event)
 {

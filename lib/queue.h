@@ -9,7 +9,7 @@ struct kiln_queue {
     kiln_device *device;
     void *stream;
     bool out_of_order;
-    bool ignores_failures; /* Kiln's own: its commands run even if what they follow has failed */
+    bool moves_buffers; /* Kiln's own: its commands run even if what they follow has failed */
     bool holds_host_events;
     bool profiling, traced; /* either gives each command a timing */
     _Atomic(kiln_graph *) recording;
@@ -28,6 +28,7 @@ struct kiln_queue {
     kiln_slice last_slice;   /* of the command that finished last, if they have timings */
     kiln_slices *tracks;     /* the same for each of its tracks in the trace */
     unsigned number;         /* that names it there */
+    uint64_t searched, searched_from; /* the last search for deadlocks, and its oldest serial */
     kiln_queue_past past;
 
     /* Spent events go back onto returned. A submitter takes them all at once, into spare. */

@@ -46,7 +46,7 @@ static kiln_event *pop(kiln_event **stack)
 
 static void inherit(kiln_event *event, const kiln_outcome *from)
 {
-    if (from->status == KILN_OK || event->outcome.inherited || event->queue->ignores_failures)
+    if (from->status == KILN_OK || event->outcome.inherited || event->queue->moves_buffers)
         return;
     kiln_outcome_clear(&event->outcome);
     event->outcome = kiln_outcome_copy(from);
@@ -72,11 +72,6 @@ static void unblock(kiln_event *event, progress *p)
 {
     if (--event->blockers == 0)
         make_ready(event, p);
-}
-
-static bool follows_all(const kiln_event *event)
-{
-    return event->cleans_up || event->fence;
 }
 
 /* For a command of an out-of-order queue that has become its oldest. */
@@ -108,7 +103,7 @@ static void leave_queue(kiln_event *event, progress *p)
     if (queue->barrier == event)
         queue->barrier = NULL;
     kiln_event *oldest = TAILQ_FIRST(&queue->unfinished);
-    if (queue->out_of_order && was_oldest && oldest && follows_all(oldest)) {
+    if (queue->out_of_order && was_oldest && oldest && kiln_event_follows_all(oldest)) {
         inherit_from_all(oldest);
         kiln_timing_follow(oldest, event);
         unblock(oldest, p);
@@ -177,7 +172,7 @@ static void depend_on_events(kiln_event *event)
 static void join_out_of_order(kiln_event *event, bool alone)
 {
     kiln_queue *queue = event->queue;
-    event->blockers += follows_all(event) && !alone;
+    event->blockers += kiln_event_follows_all(event) && !alone;
     if (alone)
         inherit_from_all(event);
     if (queue->barrier_failed)

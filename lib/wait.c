@@ -1,6 +1,6 @@
 /* A waiting thread first lends itself to the CPU device, and sleeps once it is of no use there. */
-#include "lib/buffer/host.h"
 #include "lib/cpu/cpu.h"
+#include "lib/deadlock.h"
 #include "lib/schedule.h"
 #include "lib/thread.h"
 
@@ -8,6 +8,9 @@
 
 /* Waking up takes longer than a small kernel does on a GPU. */
 enum { GPU_SPIN_NS = 100000 };
+
+/* A search for a deadlock may visit many commands, so only a wait that has lasted makes one. */
+enum { SUSPICIOUS_NS = 10000000 };
 
 /* Deadlines, beside those on the clock. */
 #define AT_ONCE UINT64_C(0)
@@ -38,19 +41,27 @@ static void spin(const kiln_event *event, uint64_t deadline)
         sched_yield();
 }
 
-static void sleep_until(kiln_event *event, uint64_t deadline)
+static void sleep_locked(const kiln_event *event, uint64_t deadline)
 {
     kiln_context *context = event->queue->context;
-    pthread_mutex_lock(&context->schedule_lock);
-    event->awaited = true;
-    if (deadline == FOR_EVER && !LIST_EMPTY(&context->mappings) &&
-        kiln_mappings_refuse_wait(event) != KILN_OK)
-        deadline = AT_ONCE;
     for (uint64_t now; !atomic_load(&event->finished) && (now = kiln_now_ns()) < deadline;)
         if (deadline == FOR_EVER)
             pthread_cond_wait(&context->awaited_finished, &context->schedule_lock);
         else
             kiln_cond_wait_for(&context->awaited_finished, &context->schedule_lock, deadline - now);
+}
+
+static void sleep_until(kiln_event *event, uint64_t deadline)
+{
+    kiln_context *context = event->queue->context;
+    pthread_mutex_lock(&context->schedule_lock);
+    event->awaited = true;
+    if (deadline == FOR_EVER && kiln_deadlock_is_possible(context)) {
+        sleep_locked(event, kiln_now_ns() + SUSPICIOUS_NS);
+        if (!atomic_load(&event->finished) && kiln_deadlock_check(event) != KILN_OK)
+            deadline = AT_ONCE;
+    }
+    sleep_locked(event, deadline);
     pthread_mutex_unlock(&context->schedule_lock);
 }
 

@@ -9,15 +9,6 @@
 
 #include <string.h>
 
-/* A context lists the application's, under the schedule's lock. */
-struct kiln_mapping {
-    const kiln_store *store;
-    void *address;
-    kiln_event *gate; /* a host event, which the command follows */
-    pthread_t thread;
-    LIST_ENTRY(kiln_mapping) in_context;
-};
-
 typedef struct {
     kiln_queue *queue;
     kiln_event *gate;      /* NULL: only look */
@@ -199,36 +190,4 @@ void kiln_store_end_mappings(kiln_store *store)
 {
     while (end_mapping(store, NULL)) {
     }
-}
-
-/* What follows a closed gate is not being moved along, so its next is free to use. */
-static bool leads_to(const kiln_event *gate, const kiln_event *awaited, uint64_t search)
-{
-    kiln_event *stack = NULL;
-    for (const kiln_event *event = gate; event && event != awaited;) {
-        for (const kiln_edge *edge = event->dependants; edge; edge = edge->next) {
-            if (edge->to->searched == search)
-                continue;
-            edge->to->searched = search;
-            edge->to->next = stack;
-            stack = edge->to;
-        }
-        event = stack;
-        stack = stack ? stack->next : NULL;
-    }
-    return awaited->searched == search;
-}
-
-kiln_status kiln_mappings_refuse_wait(const kiln_event *event)
-{
-    kiln_context *context = event->queue->context;
-    uint64_t search = ++context->searches;
-    for (const kiln_mapping *mapping = LIST_FIRST(&context->mappings); mapping;
-         mapping = LIST_NEXT(mapping, in_context))
-        if (pthread_equal(mapping->thread, pthread_self()) &&
-            leads_to(mapping->gate, event, search))
-            return kiln_invalid("the wait would never end, because this thread has %s mapped; call "
-                                "kiln_buffer_unmap first",
-                                mapping->store->label);
-    return KILN_OK;
 }

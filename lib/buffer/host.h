@@ -4,12 +4,18 @@
 
 #include "lib/buffer/store.h"
 
+/* A context lists the application's, under the schedule's lock. */
+typedef struct kiln_mapping {
+    const kiln_store *store;
+    void *address;
+    kiln_event *gate; /* a host event, which the command follows */
+    pthread_t thread;
+    LIST_ENTRY(kiln_mapping) in_context;
+} kiln_mapping;
+
 /* kiln_buffer_write, with another function's name in its messages. */
 kiln_status kiln_buffer_write_as(kiln_buffer *buffer, size_t offset, const void *from, size_t bytes,
                                  const char *function);
-
-/* Fails if the event is held back by a mapping of this thread's. Needs the schedule's lock. */
-kiln_status kiln_mappings_refuse_wait(const kiln_event *event);
 
 /* Lets go of whatever the application left mapped. */
 void kiln_store_end_mappings(kiln_store *store);

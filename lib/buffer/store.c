@@ -21,7 +21,7 @@ static kiln_status take_mover(kiln_device *device, kiln_queue **mover)
         status = kiln_queue_make(device, KILN_DESC(kiln_queue_desc, .out_of_order = true), NULL,
                                  &device->mover);
         if (status == KILN_OK)
-            device->mover->ignores_failures = true;
+            device->mover->moves_buffers = true;
     }
     device->mover_users += status == KILN_OK;
     *mover = device->mover;

@@ -12,8 +12,6 @@ struct kiln_replica {
     kiln_replica *next;
 };
 
-typedef struct kiln_mapping kiln_mapping;
-
 typedef struct {
     atomic_size_t refs;
     kiln_context *context;

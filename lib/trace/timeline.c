@@ -66,11 +66,15 @@ static void draw_arrow(kiln_trace *trace, kiln_slice from, kiln_slice to)
 static uint32_t open_track(kiln_trace *trace, kiln_queue *queue)
 {
     uint32_t track = FIRST_TRACK + atomic_fetch_add(&tracks_made, 1);
-    if (!queue->number)
-        queue->number = atomic_fetch_add(&queues_named, 1) + 1;
     char fields[FIELD_BYTES], name[FIELD_BYTES];
     (void)snprintf(fields, sizeof fields, "\"ph\":\"M\",\"tid\":%u", track);
-    (void)snprintf(name, sizeof name, "%s queue %u", queue->device->selector, queue->number);
+    if (queue->moves_buffers) {
+        (void)snprintf(name, sizeof name, "%s buffers", queue->device->selector);
+    } else {
+        if (!queue->number)
+            queue->number = atomic_fetch_add(&queues_named, 1) + 1;
+        (void)snprintf(name, sizeof name, "%s queue %u", queue->device->selector, queue->number);
+    }
     kiln_trace_add(trace, "thread_name", fields, "name", name);
     return track;
 }

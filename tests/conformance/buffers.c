@@ -139,6 +139,23 @@ START_TEST(a_mapping_holds_back_what_conflicts_with_it)
 }
 END_TEST
 
+START_TEST(a_wait_for_a_marker_behind_ones_own_mapping_is_refused)
+{
+    kiln_queue *queue = out_of_order_queue(test_device(_i));
+    kiln_buffer *buffer = zero_buffer();
+    kiln_event **marked = event_slot();
+    void *address = NULL;
+    ASSERT_OK(kiln_buffer_map(buffer, 0, BYTES, KILN_ACCESS_IN, &address));
+    ASSERT_OK(kiln_buffer_fill(queue, buffer, 0, &(uint32_t){7}, CELL, N, NULL));
+    ASSERT_OK(kiln_queue_marker(queue, SUBMIT(.event = marked)));
+    ASSERT_OK(kiln_free(queue, kiln_malloc_device(queue, 1)));
+    ASSERT_INVALID(kiln_event_wait(*marked), "never end");
+    ASSERT_INVALID(kiln_queue_wait(queue), "never end");
+    ASSERT_OK(kiln_buffer_unmap(buffer, address));
+    assert_linear(buffer, 0, 7);
+}
+END_TEST
+
 START_TEST(wrapped_memory_is_the_applications_again_after_a_write_back)
 {
     test_use_device(_i);
@@ -337,6 +354,7 @@ TEST_SUITE(buffers)
     ADD_DEVICE_TEST(tests, only_conflicting_commands_wait_for_each_other);
     ADD_DEVICE_TEST(tests, failure_spreads_by_buffer_until_the_queue_is_waited_for);
     ADD_DEVICE_TEST(tests, a_mapping_holds_back_what_conflicts_with_it);
+    ADD_DEVICE_TEST(tests, a_wait_for_a_marker_behind_ones_own_mapping_is_refused);
     ADD_DEVICE_TEST(tests, wrapped_memory_is_the_applications_again_after_a_write_back);
     ADD_DEVICE_TEST(tests, mistakes_are_explained_and_leave_the_data_intact);
     ADD_DEVICE_TEST(tests, many_small_ranges_and_many_readers_keep_their_order);

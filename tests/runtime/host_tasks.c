@@ -66,6 +66,19 @@ START_TEST(a_task_that_waits_for_itself_fails_in_place_of_hanging)
 }
 END_TEST
 
+START_TEST(a_task_that_waits_for_what_follows_it_on_another_queue_fails_too)
+{
+    kiln_queue *queue = in_order_queue(NULL), *other = out_of_order_queue(NULL);
+    kiln_event **task = event_slot();
+    sem_t *gate = add_gate(queue, NULL);
+    ASSERT_OK(kiln_host_task(queue, wait_for_queue, other, SUBMIT(.event = task)));
+    ASSERT_OK(kiln_copy(other, NULL, NULL, 0, SUBMIT(.after = KILN_EVENTS(*task))));
+    ASSERT_OK(kiln_queue_marker(other, NULL));
+    sem_post(gate);
+    ASSERT_INVALID(kiln_queue_wait(queue), "kiln_queue_wait", "follows this host task");
+}
+END_TEST
+
 START_TEST(a_failure_runs_down_a_chain_of_any_length)
 {
     kiln_queue *queue = in_order_queue(NULL);
@@ -89,5 +102,6 @@ TEST_SUITE(host_tasks)
     tcase_add_test(tests, tasks_that_wait_for_each_other_all_run_at_once);
     tcase_add_test(tests, a_task_may_launch_and_wait);
     tcase_add_test(tests, a_task_that_waits_for_itself_fails_in_place_of_hanging);
+    tcase_add_test(tests, a_task_that_waits_for_what_follows_it_on_another_queue_fails_too);
     tcase_add_test(tests, a_failure_runs_down_a_chain_of_any_length);
 }
