@@ -22,6 +22,9 @@ static void set_environment(const contest *c, const entrant *e)
     g_autofree char *threads = g_strdup_printf("%u", c->threads);
     g_setenv("KILN_THREADS", threads, TRUE);
     g_setenv("POCL_CPU_MAX_CU_COUNT", threads, TRUE);
+    g_setenv("OMP_NUM_THREADS", threads, TRUE);
+    g_autofree char *style = g_strdup_printf("%s/%s.so", BENCH_STYLES, e->name);
+    g_setenv("BENCH_STYLE", style, TRUE);
 
     g_autofree char *cache = g_build_filename(c->cache_dir, e->name, NULL);
     g_setenv("KILN_CACHE_DIR", cache, TRUE);

@@ -13,7 +13,7 @@ typedef struct {
     bool checks;           /* it looks for faults: Kiln's checking device, or Oclgrind */
 } entrant;
 
-enum { MAX_ENTRANTS = 8 };
+enum { MAX_ENTRANTS = 10 };
 
 typedef struct {
     const entrant *entrants[MAX_ENTRANTS];

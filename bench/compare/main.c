@@ -1,4 +1,7 @@
-/* Runs the workload on Kiln and its peers, checks every output, and prints times and ratios. */
+/* Runs the workload and the kernels from other fields on Kiln and its peers, checks every output,
+ * and prints times and ratios. */
+#include "bench/compare/ceiling.h"
+#include "bench/compare/chart.h"
 #include "bench/compare/table.h"
 
 #include <errno.h>
@@ -19,6 +22,8 @@ static const entrant known_entrants[MAX_ENTRANTS] = {
     {.name = "rehearsal", .on = &kiln_runtime, .rehearses = "gfx908"},
     {.name = "check", .on = &kiln_runtime, .checks = true},
     {.name = "oclgrind", .on = &opencl_runtime, .checks = true},
+    {.name = "kiln-c", .on = &styled_runtime},
+    {.name = "openmp", .on = &styled_runtime},
 };
 
 static unsigned failures;
@@ -74,6 +79,7 @@ static bool is_chosen(char **kernels, const char *name)
 typedef struct {
     const char *name;
     double launch[MAX_ENTRANTS], start[MAX_ENTRANTS]; /* NAN for an entrant that failed */
+    ceiling least;
 } times;
 
 static times measure(const contest *c, const problem *p, sampling how)
@@ -101,7 +107,36 @@ static times measure(const contest *c, const problem *p, sampling how)
     return result;
 }
 
-static void compare_kernels(const contest *c, const GPtrArray *problems, char **kernels)
+/* What is wanted besides the times. */
+typedef struct {
+    gboolean ceilings;
+    GArray *bars;
+} extras;
+
+static void print_ceilings(const GArray *rows)
+{
+    printf("\n%-30s%12s%12s%12s\n", "Ceiling", "ms", "bound by", "share");
+    for (unsigned i = 0; i < rows->len; i++) {
+        const times *row = &g_array_index(rows, times, i);
+        printf("%-30s%12.3f%12s%11.0f%%\n", row->name, row->least.seconds * 1e3, row->least.bound,
+               100 * row->least.seconds / row->launch[0]);
+    }
+}
+
+static void add_bars(const contest *c, const GArray *rows, GArray *bars)
+{
+    unsigned series = bars->len > 0;
+    for (unsigned i = 0; i < rows->len; i++) {
+        const times *row = &g_array_index(rows, times, i);
+        bar b = {row->name, NAN, series};
+        for (size_t peer = 1; peer < c->count; peer++)
+            b.speed_up = fmin(b.speed_up, row->launch[peer] / row->launch[0]);
+        g_array_append_val(bars, b);
+    }
+}
+
+static void compare_kernels(const contest *c, const GPtrArray *problems, char **kernels,
+                            const extras *also)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(times));
     table launches = {0};
@@ -112,6 +147,8 @@ static void compare_kernels(const contest *c, const GPtrArray *problems, char **
         problem_prepare(p);
         times row = measure(c, p, (sampling){.waits = 1, .chain = 1});
         problem_unprepare(p);
+        if (also->ceilings)
+            row.least = ceiling_measure(p, c->threads);
         if (rows->len == 0)
             launches = table_begin(c, "Launch and wait, ms", 1e-3);
         table_row(&launches, p->name, row.launch);
@@ -120,6 +157,9 @@ static void compare_kernels(const contest *c, const GPtrArray *problems, char **
     if (rows->len == 0)
         return;
     table_mean(&launches);
+    add_bars(c, rows, also->bars);
+    if (also->ceilings)
+        print_ceilings(rows);
 
     table starts = table_begin(c, "Open, build, first launch, ms", 1e-3);
     for (unsigned i = 0; i < rows->len; i++)
@@ -174,17 +214,24 @@ int main(int argc, char **argv)
     g_autofree char *runtimes = NULL;
     g_autofree char *manifest = NULL;
     g_auto(GStrv) kernels = NULL;
+    g_autofree char *chart = NULL;
+    g_autoptr(GArray) bars = g_array_new(FALSE, FALSE, sizeof(bar));
+    extras also = {.bars = bars};
     int threads = 0;
     contest c = {.seconds = 0.25};
     const GOptionEntry options[] = {
         {"runtimes", 'r', 0, G_OPTION_ARG_STRING, (void *)&runtimes,
-         "Of kiln, intel, pocl, kiln-intel, kiln-pocl, rehearsal, check and oclgrind (default: the "
-         "first three)",
+         "Of kiln, intel, pocl, kiln-intel, kiln-pocl, rehearsal, check, oclgrind, kiln-c and "
+         "openmp (default: the first three)",
          "LIST"},
         {"threads", 't', 0, G_OPTION_ARG_INT, &threads, "For each (default: every CPU)", "N"},
         {"seconds", 's', 0, G_OPTION_ARG_DOUBLE, &c.seconds,
          "Of timing, for each kernel and runtime (default: 0.25)", "S"},
-        {"manifest", 'm', 0, G_OPTION_ARG_FILENAME, (void *)&manifest, "Other sizes", "FILE"},
+        {"manifest", 'm', 0, G_OPTION_ARG_FILENAME, (void *)&manifest, "Other kernels or sizes",
+         "FILE"},
+        {"ceilings", 'c', 0, G_OPTION_ARG_NONE, &also.ceilings,
+         "Show each kernel's share of what the machine could do", NULL},
+        {"chart", 0, 0, G_OPTION_ARG_FILENAME, (void *)&chart, "Draw the speed-ups as SVG", "FILE"},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, (void *)&kernels, NULL,
          "[KERNEL...]"},
         G_OPTION_ENTRY_NULL,
@@ -195,7 +242,8 @@ int main(int argc, char **argv)
                 "kiln runs on KILN_DEVICE, or else on cpu; kiln-intel and kiln-pocl are Kiln's\n"
                 "opencl device on those runtimes. Ratios are the first runtime's time over the\n"
                 "others', so below 1 it is the faster. rehearsal is Kiln rehearsing gfx908.\n"
-                "check is the checking device, and oclgrind has the matching checks on.\n");
+                "check is the checking device, and oclgrind has the matching checks on.\n"
+                "kiln-c is the same source as single-source C, and openmp as an OpenMP loop.\n");
     g_option_context_add_main_entries(parser, options, NULL);
     g_autoptr(GError) error = NULL;
     if (!g_option_context_parse(parser, &argc, &argv, &error))
@@ -203,16 +251,23 @@ int main(int argc, char **argv)
     c.threads = confine_to_cpus(threads);
     choose_entrants(&c, runtimes ? runtimes : "kiln,intel,pocl");
 
-    g_autoptr(GPtrArray) problems = manifest_read(manifest ? manifest : BENCH_MANIFEST);
+    g_autoptr(GPtrArray) problems =
+        manifest_read(manifest ? manifest : BENCH_FOLDER "/workload/manifest.txt");
+    g_autoptr(GPtrArray) others =
+        manifest ? g_ptr_array_new() : manifest_read(BENCH_FOLDER "/fields/manifest.txt");
     for (char **name = kernels; name && *name; name++)
-        if (!g_str_equal(*name, LAUNCH) && !manifest_has(problems, *name))
+        if (!g_str_equal(*name, LAUNCH) && !manifest_has(problems, *name) &&
+            !manifest_has(others, *name))
             bench_fail("the manifest has no kernel '%s'", *name);
 
     g_autofree char *cache_dir = g_dir_make_tmp("kiln-bench-XXXXXX", &error);
     if (!cache_dir)
         bench_fail("%s", error->message);
     c.cache_dir = cache_dir;
-    compare_kernels(&c, problems, kernels);
+    compare_kernels(&c, problems, kernels, &also);
+    compare_kernels(&c, others, kernels, &also);
+    if (chart)
+        chart_write(chart, (const bar *)bars->data, bars->len);
     if (is_chosen(kernels, LAUNCH))
         compare_launch_costs(&c);
     nftw(cache_dir, remove_entry, 16, FTW_DEPTH | FTW_PHYS);

@@ -83,6 +83,12 @@ static void read_argument(reader *in, problem *p)
         read_fill(in, arg, arg->role == ROLE_VALUE ? "constant" : "zero");
 }
 
+static void read_work(reader *in, problem *p)
+{
+    p->operations = read_size(in, NULL);
+    p->divisions = *in->words ? read_size(in, NULL) : 0;
+}
+
 static char *read_file(const char *path, size_t *bytes)
 {
     char *text = NULL;
@@ -127,6 +133,9 @@ GPtrArray *manifest_read(const char *path)
         if (g_str_equal(words[0], "kernel")) {
             in.words++;
             g_ptr_array_add(problems, read_kernel(&in));
+        } else if (problems->len > 0 && g_str_equal(words[0], "work")) {
+            in.words++;
+            read_work(&in, problems->pdata[problems->len - 1]);
         } else if (problems->len > 0) {
             read_argument(&in, problems->pdata[problems->len - 1]);
         } else {

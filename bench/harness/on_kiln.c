@@ -1,10 +1,14 @@
 /* Kiln as a runtime for trials, through its public API alone. */
 #include "bench/harness/trial.h"
 
+#include "bench/styles/style.h"
+
+#include <dlfcn.h>
 #include <string.h>
 
 static kiln_queue *queue;
 static kiln_kernel *kernel;
+static style_launcher *launcher;
 
 static void must(kiln_status status)
 {
@@ -95,6 +99,32 @@ const runtime kiln_runtime = {
     .write = write_memory,
     .read = read_memory,
     .launch = launch,
+    .wait = wait_for_queue,
+    .free = free_memory,
+    .close = close_device,
+};
+
+static void load_style(const problem *p)
+{
+    g_autofree char *name = g_strconcat("run_", p->name, NULL);
+    void *library = dlopen(g_getenv("BENCH_STYLE"), RTLD_NOW);
+    launcher = library ? (style_launcher *)dlsym(library, name) : NULL;
+    if (!launcher)
+        bench_fail("%s; scripts/bench styles builds and runs the kernels that it can", dlerror());
+}
+
+static void launch_style(const problem *p, const kiln_arg *args)
+{
+    must(launcher(queue, p->global, args, p->argument_count));
+}
+
+const runtime styled_runtime = {
+    .open = open_device,
+    .build = load_style,
+    .allocate = allocate,
+    .write = write_memory,
+    .read = read_memory,
+    .launch = launch_style,
     .wait = wait_for_queue,
     .free = free_memory,
     .close = close_device,

@@ -38,6 +38,7 @@ typedef struct {
     GBytes *ir;   /* in place of the source, for Kiln alone */
     kiln_range global, local;
     double tolerance;
+    size_t operations, divisions; /* roughly, or 0 */
     argument arguments[MAX_ARGUMENTS];
     size_t argument_count;
 } problem;

@@ -24,6 +24,8 @@ typedef struct {
 } runtime;
 
 extern const runtime kiln_runtime;
+/* The same, but kernels come from the shared object that BENCH_STYLE names (bench/styles). */
+extern const runtime styled_runtime;
 extern const runtime opencl_runtime; /* OpenCL itself, with no Kiln in between */
 
 typedef struct {
