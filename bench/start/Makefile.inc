@@ -1,7 +1,7 @@
 EXTRA_PROGRAMS += bench/kiln-bench-start bench/start/saxpy-opencl
 bench_kiln_bench_start_SHORTNAME = b
 bench_kiln_bench_start_CPPFLAGS = $(BENCH_CPPFLAGS) \
-	-DBENCH_PROGRAMS='"$(abs_top_builddir)/bench/start"'
+	-DBENCH_PROGRAMS='"$(abs_top_builddir)/bench/start"' -DBENCH_SOURCES='"$(abs_top_srcdir)"'
 bench_kiln_bench_start_LDADD = $(GLIB_LIBS) -lm
 bench_kiln_bench_start_SOURCES = bench/start/main.c
 EXTRA_bench_kiln_bench_start_DEPENDENCIES = bench/start/saxpy bench/start/saxpy-opencl$(EXEEXT) \

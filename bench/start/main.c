@@ -1,5 +1,7 @@
 /* Times the whole process of saxpy, which checks its own result, with an empty cache and with a
- * warm one, on Kiln and on both OpenCL peers. They take turns. */
+ * warm one, on Kiln and on both OpenCL peers. They take turns. Then times compiling it. */
+#include "config.h"
+
 #include <ftw.h>
 #include <glib.h>
 #include <math.h>
@@ -94,6 +96,35 @@ static void print_row(const char *label, double kiln, double intel, double pocl)
     printf("%-30s%10.1f%10.1f%10.1f%10.3f\n", label, kiln, intel, pocl, kiln / fmin(intel, pocl));
 }
 
+static double compile_ms(const char *compiler)
+{
+    const char *argv[] = {compiler,
+                          "-O2",
+                          "-I" BENCH_SOURCES "/include",
+                          "-c",
+                          BENCH_SOURCES "/tests/contract/saxpy.c",
+                          "-o",
+                          "/dev/null",
+                          NULL};
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    gint64 began = g_get_monotonic_time();
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, NULL, NULL, &status, &error) ||
+        !g_spawn_check_wait_status(status, &error))
+        fail(compiler, error->message);
+    return (double)(g_get_monotonic_time() - began) / 1e3;
+}
+
+static void compare_compilers(void)
+{
+    double own = INFINITY, plain = INFINITY;
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        own = fmin(own, compile_ms(BENCH_PROGRAMS "/../../bin/kiln-cc"));
+        plain = fmin(plain, compile_ms(KILN_CLANG));
+    }
+    printf("Compiling it: kiln-cc %.1f ms, clang %.1f ms, ratio %.2f\n", own, plain, own / plain);
+}
+
 int main(void)
 {
     figures all[ENTRANTS][2] = {0};
@@ -108,5 +139,6 @@ int main(void)
     print_row("warm cache, peak MiB", kiln[WARM].mib, intel[WARM].mib, pocl[WARM].mib);
     printf("Kiln's workers: %.0f with an empty cache, %.0f with a warm one\n", kiln[COLD].workers,
            kiln[WARM].workers);
+    compare_compilers();
     return 0;
 }

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_BYTES = 64, FETCH_AHEAD_BYTES = 1024 };
+enum { LINE_BYTES = 64, PAGE_BYTES = 4096, FETCH_AHEAD_BYTES = 1024 };
 
 typedef struct {
     kiln_emitter *e;
@@ -236,6 +236,25 @@ static LLVMValueRef masked_vector(const reference *a)
     return consecutive(a, a->e->mask);
 }
 
+/* Volatile, so that LLVM draws no conclusion from the lanes that lie outside the object. */
+static LLVMValueRef whole_of_any_lanes(const reference *a)
+{
+    LLVMValueRef lanes = whole_vector(a);
+    LLVMSetVolatile(lanes, true);
+    return lanes;
+}
+
+/* Some lane is on, so a vector that lies within one page can be read whole. */
+static LLVMValueRef whole_if_in_page(const reference *a)
+{
+    kiln_emitter *e = a->e;
+    LLVMValueRef offset = LLVMBuildPtrToInt(e->builder, kiln_base(e, a->address), e->i64, "");
+    offset = LLVMBuildAnd(e->builder, offset, kiln_int64(e, PAGE_BYTES - 1), "");
+    LLVMValueRef last = kiln_int64(e, PAGE_BYTES - a->bytes * e->width);
+    return either(a, LLVMBuildICmp(e->builder, LLVMIntSLE, offset, last, ""), whole_of_any_lanes,
+                  lane_by_lane);
+}
+
 /* No other thread sees private memory, and every lane has its place there, on or off. */
 static LLVMValueRef blended_vector(const reference *a)
 {
@@ -302,6 +321,8 @@ static LLVMValueRef by_stride(const reference *a)
         bool maskable = isa->masked_memory && (a->bytes == 4 || a->bytes == 8);
         if (maskable && !a->is_store)
             return masked_vector(a);
+        if (!a->is_store && a->stride > 0)
+            return whole_if_in_page(a);
         return either(a, kiln_all(e, e->mask), whole_vector,
                       maskable ? masked_vector : lane_by_lane);
     }

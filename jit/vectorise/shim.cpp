@@ -169,6 +169,11 @@ void kiln_shim_separate(LLVMValueRef function, LLVMValueRef *pointers, unsigned 
         }
 }
 
+LLVMValueRef kiln_shim_splat_value(LLVMValueRef vector)
+{
+    return wrap(getSplatValue(unwrap(vector)));
+}
+
 LLVMValueRef kiln_shim_precede_loop(LLVMBasicBlockRef *blocks, unsigned count)
 {
     BasicBlock *header = unwrap(blocks[0]), *latch = unwrap(blocks[count - 1]);

@@ -28,6 +28,8 @@ bool kiln_shim_touches_memory(LLVMValueRef instruction);
 bool kiln_shim_may_alias(LLVMValueRef a, LLVMValueRef b);
 /* Gives the accesses through each of the pointers an alias scope apart from the others'. */
 void kiln_shim_separate(LLVMValueRef function, LLVMValueRef *pointers, unsigned count);
+/* What every lane of the vector is, or NULL. */
+LLVMValueRef kiln_shim_splat_value(LLVMValueRef vector);
 /* Puts a copy of a loop before it. The loop then goes on from where the copy stopped, if their test
  * says so. The header is first, and last is an empty latch after the one exiting branch, whose copy
  * is returned. */

@@ -6,6 +6,7 @@
  *
  * Runs last: instcombine would undo it. */
 #include "jit/target/host/host.h"
+#include "jit/vectorise/shim.h"
 
 typedef struct {
     LLVMBuilderRef builder;
@@ -72,6 +73,24 @@ static LLVMValueRef widen_logic(widener *w, LLVMValueRef mask)
              : LLVMBuildFreeze(w->builder, a, "");
 }
 
+/* A condition that all lanes share is extended before it is broadcast. */
+static LLVMValueRef extend(const widener *w, LLVMValueRef mask)
+{
+    LLVMValueRef shared = LLVMIsAInstruction(mask) ? kiln_shim_splat_value(mask) : NULL;
+    LLVMTypeRef type = wide_type(w, mask);
+    if (!shared)
+        return LLVMBuildSExt(w->builder, mask, type, "");
+    return LLVMBuildShuffleVector(
+        w->builder,
+        LLVMBuildInsertElement(w->builder, LLVMGetPoison(type),
+                               LLVMBuildSExt(w->builder, shared, w->lane, ""),
+                               LLVMConstNull(w->lane), ""),
+        LLVMGetPoison(type),
+        LLVMConstNull(LLVMVectorType(LLVMInt32TypeInContext(LLVMGetTypeContext(type)),
+                                     LLVMGetVectorSize(type))),
+        "");
+}
+
 static LLVMValueRef widen(widener *w, LLVMValueRef mask)
 {
     LLVMValueRef wide = g_hash_table_lookup(w->wide, mask);
@@ -82,7 +101,7 @@ static LLVMValueRef widen(widener *w, LLVMValueRef mask)
     } else {
         if (LLVMIsAInstruction(mask))
             LLVMPositionBuilderBefore(w->builder, LLVMGetNextInstruction(mask));
-        wide = LLVMBuildSExt(w->builder, mask, wide_type(w, mask), "");
+        wide = extend(w, mask);
     }
     g_hash_table_insert(w->wide, mask, wide);
     return wide;

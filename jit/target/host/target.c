@@ -15,12 +15,15 @@ enum { CACHED_PRIVATE_BYTES = 16 << 10 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
-/* For one work-item. Nothing here may make vectors or library calls, or widen an index: a gather
+#define UNROLL "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>"
+
+/* For one work-item. Unrolling a loop can fix the trips of those inside it, so it comes twice.
+ * Nothing here may make vectors or library calls, or widen an index: a gather
  * with 32-bit indices is twice as fast. */
 static const char scalar_passes[] =
     "function(sroa,early-cse,scalarizer<load-store>," COMBINE ",simplifycfg,"
-    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg," COMBINE ","
-    "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,sroa,gvn<no-pre>,"
+    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg," COMBINE "," UNROLL
+    ",instsimplify,simplifycfg," UNROLL ",sroa,gvn<no-pre>,"
     "scalarizer<load-store>," COMBINE ",dse,loop-mssa(licm),adce,simplifycfg)";
 
 static const char region_passes[] =

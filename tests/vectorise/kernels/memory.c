@@ -121,3 +121,14 @@ KERNEL(every_lanes_atomic_counts)
     if (ID == n)
         *COUNTER(5) = x;
 }
+
+KERNEL(masked_bytes_stop_at_the_edges_of_their_pages)
+{
+    const uint8_t *bytes = (const uint8_t *)in;
+    const uint16_t *halves = (const uint16_t *)in;
+    OUT(0) = 0;
+    if (ID < n && MINE & 1)
+        OUT(1) = bytes[4 * INPUTS - n + ID] + halves[2 * INPUTS - n + ID];
+    if (ID >= n && MINE & 2)
+        OUT(2) = bytes[ID - n] + halves[ID - n];
+}
