@@ -112,6 +112,31 @@ START_TEST(a_waiter_is_not_drawn_into_work_that_it_does_not_wait_for)
 }
 END_TEST
 
+static long cpu_nanoseconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* It passes once a nap costs the whole process under 1% of its length. */
+START_TEST(idle_workers_stop_using_the_processor)
+{
+    enum { NAP_MICROSECONDS = 50000 };
+    meeting m = new_meeting(3);
+    kiln_queue *queue = in_order_queue(selected(m.context, "cpu"));
+    attend(&m, queue, 3, 3);
+    ASSERT_OK(kiln_queue_wait(queue));
+    long used = LONG_MAX;
+    for (int nap = 0; nap < 100 && used > 10 * NAP_MICROSECONDS; nap++) {
+        used = -cpu_nanoseconds();
+        g_usleep(NAP_MICROSECONDS);
+        used += cpu_nanoseconds();
+    }
+    ck_assert_int_le(used, 10 * NAP_MICROSECONDS);
+}
+END_TEST
+
 START_TEST(the_default_thread_count_follows_the_affinity_mask)
 {
     g_unsetenv("KILN_THREADS");
@@ -250,6 +275,7 @@ TEST_SUITE(cpu)
     tcase_add_loop_test(tests, independent_kernels_overlap, 2, 5);
     tcase_add_loop_test(tests, waiters_add_no_threads_beyond_the_limit, 1, 4);
     tcase_add_test(tests, a_waiter_is_not_drawn_into_work_that_it_does_not_wait_for);
+    tcase_add_test(tests, idle_workers_stop_using_the_processor);
     tcase_add_test(tests, the_default_thread_count_follows_the_affinity_mask);
     tcase_add_loop_test(tests, kernels_ignore_the_applications_floating_point_mode, 1, 3);
     tcase_add_test(tests, ever_changing_local_sizes_stop_making_variants);
