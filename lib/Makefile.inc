@@ -73,6 +73,7 @@ lib_libkiln_la_SOURCES = \
 	lib/queue.c lib/queue.h \
 	lib/rehearsal.c lib/rehearsal.h \
 	lib/recipe.c lib/recipe.h \
+	lib/ranks.c lib/ranks.h \
 	lib/relay.c \
 	lib/running.c \
 	lib/schedule.c lib/schedule.h \

@@ -11,6 +11,7 @@ enum { ANY = -1 };
 typedef struct {
     int driver; /* a kiln_driver_id, or ANY */
     bool gpu;
+    bool by_rank;    /* the local ranks are dealt the devices in turn */
     long index;      /* among the driver's devices or among all GPUs, or ANY */
     char shown[128]; /* for messages: KILN_DEVICE=cuda:1. Empty if nothing was asked. */
 } device_filter;
@@ -25,6 +26,9 @@ static kiln_status parse(const char *text, const char *source, device_filter *wa
                 source ? source : "the selector", SPAN_ARGS(rest));
 
     span name = trim(take_until(&rest, ":"), BLANKS);
+    wanted->by_rank = span_is(name, "rank") && span_length(rest) == 0;
+    if (wanted->by_rank)
+        return KILN_OK;
     wanted->gpu = span_is(name, "gpu");
     for (int row = 0; row < KILN_DRIVER_COUNT; row++)
         if (span_is(name, kiln_drivers[row].name))
@@ -32,17 +36,26 @@ static kiln_status parse(const char *text, const char *source, device_filter *wa
     if (!wanted->gpu && wanted->driver == ANY)
         return kiln_fail(KILN_ERROR_NOT_FOUND,
                          "%s names no kind of device; use one of cpu, gpu, cuda, hsa, opencl and "
-                         "check, with an optional index as in cuda:1",
+                         "check, with an optional index as in cuda:1, or rank",
                          wanted->shown);
     if (!take_prefix(&rest, ":"))
         return KILN_OK;
     take_while(&rest, BLANKS);
+    wanted->by_rank = span_is(rest, "rank");
+    if (wanted->by_rank)
+        return KILN_OK;
     span digits = take_while(&rest, DIGITS);
     if (span_length(digits) == 0 || span_length(rest) > 0)
-        return kiln_invalid("%s needs one device's index after the colon, as in cuda:1",
-                            wanted->shown);
+        return kiln_invalid(
+            "%s needs one device's index after the colon, as in cuda:1 or cuda:rank",
+            wanted->shown);
     wanted->index = strtol(digits.at, NULL, 10);
     return KILN_OK;
+}
+
+static bool names_a_kind(const device_filter *wanted)
+{
+    return wanted->driver != ANY || wanted->gpu;
 }
 
 static bool covers_driver(const device_filter *wanted, int row)
@@ -100,6 +113,25 @@ typedef struct {
     kiln_device *refused; /* the first that would have done, but for the UNSUPPORTED_ARCH switch */
 } search;
 
+static bool is_peer(const kiln_device *device, const kiln_device *best)
+{
+    return device->refused == KILN_OK && device->info.gpu == best->info.gpu;
+}
+
+/* Only the best device's peers are dealt, so no rank is left with the CPU, or with an integrated
+ * GPU of another driver. */
+static kiln_device *deal_to_rank(kiln_device *devices, kiln_device *best)
+{
+    unsigned peers = 1;
+    for (kiln_device *device = devices; device; device = device->next)
+        peers += device != best && is_peer(device, best);
+    unsigned turn = best->context->settings.ranks.rank % peers;
+    for (kiln_device *device = devices; device; device = device->next)
+        if (is_peer(device, best) && turn-- == 0)
+            return device;
+    return best;
+}
+
 /* The best device of one driver whose first architecture is the one at this rank. */
 static kiln_device *search_driver(search *s, size_t rank, int row)
 {
@@ -110,15 +142,14 @@ static kiln_device *search_driver(search *s, size_t rank, int row)
         (arch->processor && arch->processor->family != driver->family && row != KILN_DRIVER_CHECK))
         return NULL;
     /* Unasked, only a GPU is worth having in place of the CPU device. */
-    bool gpu_only = !arch->processor && !s->wanted.shown[0] && row != KILN_DRIVER_CPU;
+    bool gpu_only = !arch->processor && !names_a_kind(&s->wanted) && row != KILN_DRIVER_CPU;
     if (gpu_only && driver->may_have_gpu && !driver->may_have_gpu())
         return NULL;
     if (arch->processor)
         warn_if_absent(s->context, arch, row);
 
-    kiln_device *best = NULL;
-    for (kiln_device *device = kiln_discover(s->context, row)->devices; device;
-         device = device->next) {
+    kiln_device *devices = kiln_discover(s->context, row)->devices, *best = NULL;
+    for (kiln_device *device = devices; device; device = device->next) {
         if (device->rank != rank || !matches(device, &s->wanted) || (gpu_only && !device->info.gpu))
             continue;
         if (device->refused != KILN_OK)
@@ -126,7 +157,7 @@ static kiln_device *search_driver(search *s, size_t rank, int row)
         else if (!best || (device->info.gpu && !best->info.gpu))
             best = device;
     }
-    return best;
+    return best && s->wanted.by_rank ? deal_to_rank(devices, best) : best;
 }
 
 static kiln_device *search_all(search *s)
@@ -173,7 +204,7 @@ static kiln_status explain(const search *s)
     const kiln_settings *settings = &s->context->settings;
     if (s->refused)
         return kiln_fail(s->refused->refused, "%s", s->refused->refusal.text);
-    if (s->wanted.shown[0]) {
+    if (names_a_kind(&s->wanted)) {
         const kiln_device *ruled_out = first_match(s->context, &s->wanted);
         if (ruled_out && s->wanted.driver == KILN_DRIVER_CHECK)
             return kiln_fail(KILN_ERROR_UNSUPPORTED_ARCH,
@@ -192,11 +223,27 @@ static kiln_status explain(const search *s)
     return settings->unsupported_arch ? KILN_ERROR_NOT_FOUND : KILN_ERROR_UNSUPPORTED_ARCH;
 }
 
+/* Plain "rank" takes its kind of device from the settings, and yields to an index there. */
+static kiln_status complete_rank(const kiln_settings *settings, device_filter *wanted)
+{
+    if (!names_a_kind(wanted)) {
+        KILN_TRY(parse(settings->device, settings->device_from, wanted));
+        wanted->by_rank = wanted->index == ANY;
+    }
+    if (wanted->by_rank && settings->ranks.fault[0])
+        return kiln_invalid("cannot choose a device by rank: %s. Set KILN_LOCAL_RANK and "
+                            "KILN_LOCAL_RANKS in their place",
+                            settings->ranks.fault);
+    return KILN_OK;
+}
+
 static kiln_status choose(kiln_context *context, const char *text, const char *source,
                           kiln_device **chosen)
 {
     search s = {.context = context};
     KILN_TRY(parse(text, source, &s.wanted));
+    if (s.wanted.by_rank)
+        KILN_TRY(complete_rank(&context->settings, &s.wanted));
     warn_of_unbuilt_drivers(context);
     kiln_device *device = search_all(&s);
     if (!device)
@@ -247,6 +294,9 @@ kiln_status kiln_device_list(kiln_context *context, const char *selector, kiln_d
     KILN_TRY(kiln_context_resolve(&context));
     device_filter wanted;
     KILN_TRY(parse(selector, NULL, &wanted));
+    if (wanted.by_rank)
+        return kiln_invalid("%s chooses one device, so give it to kiln_device_select",
+                            wanted.shown);
 
     size_t matched = 0;
     for (int row = 0; row < KILN_DRIVER_COUNT; row++) {

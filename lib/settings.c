@@ -167,6 +167,7 @@ kiln_status kiln_settings_read(const kiln_context_desc *desc, kiln_settings *set
     KILN_TRY(read_device(desc->device, settings));
     KILN_TRY(read_unsupported(desc->unsupported_arch, &settings->unsupported_arch));
     KILN_TRY(read_switch("KILN_DEBUG_KERNELS", &settings->debug_kernels));
+    KILN_TRY(kiln_ranks_read(&settings->ranks));
     KILN_TRY(read_number(desc->threads, threads, &settings->threads));
     KILN_TRY(read_number(desc->vector_width, width, &settings->vector_width));
     KILN_TRY(read_number(desc->subgroup_size, subgroup, &settings->subgroup_size));

@@ -3,6 +3,7 @@
 #define KILN_LIB_SETTINGS_H
 
 #include "arch/arch.h"
+#include "lib/ranks.h"
 
 #include <kiln.h>
 
@@ -19,6 +20,7 @@ typedef struct {
     kiln_log_level log_level;
     bool unsupported_arch, debug_kernels;
     unsigned threads, vector_width, subgroup_size; /* 0 if not set */
+    kiln_ranks ranks;
 } kiln_settings;
 
 /* settings starts as zeros, and needs clearing whether or not this succeeds. */

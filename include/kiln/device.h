@@ -10,8 +10,9 @@ extern "C" {
 #endif
 
 /* A selector is "gpu" or a driver ("cpu", "cuda", "hsa", "opencl"), with an optional index:
- * "cuda:1". NULL gives the context's default device. Only devices that can run one of the
- * context's architectures are chosen; the failure lists the devices that are present. */
+ * "cuda:1". "cuda:rank" deals the devices out among this machine's MPI ranks, and "rank" does so
+ * with the default device's kind. NULL gives the context's default device. Only devices that can
+ * run one of the context's architectures are chosen; the failure lists the devices present. */
 kiln_status kiln_device_select(kiln_context *context, const char *selector, kiln_device **device);
 
 /* Counts the devices present that match the selector, or all of them for NULL, and stores a new

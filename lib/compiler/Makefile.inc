@@ -14,4 +14,5 @@ lib_compiler_libcompiler_la_SOURCES = \
 	lib/compiler/pool.c lib/compiler/pool.h \
 	lib/compiler/process.c lib/compiler/process.h \
 	lib/compiler/setup.c lib/compiler/setup.h \
+	lib/compiler/turn.c lib/compiler/turn.h \
 	lib/compiler/worker.c lib/compiler/worker.h

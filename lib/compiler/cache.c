@@ -120,6 +120,13 @@ bool kiln_cache_load(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *sl
     return hit;
 }
 
+bool kiln_cache_await(kiln_cache *cache, const kiln_cache_slot *slot, kiln_turn *turn)
+{
+    turn->held = false;
+    return slot->path[0] && kiln_make_folders(cache->folder, S_IRWXU) && is_trusted(cache) &&
+           kiln_turn_begin(turn, slot->path);
+}
+
 /* No fsync: an entry that a power cut leaves half written fails its checksum. */
 static void write_entry(kiln_cache *cache, const kiln_cache_slot *slot, kiln_bytes entry)
 {

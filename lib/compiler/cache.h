@@ -6,6 +6,7 @@
 #include "common/protocol.h"
 #include "lib/compiler/hash.h"
 #include "lib/compiler/setup.h"
+#include "lib/compiler/turn.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -30,6 +31,8 @@ void kiln_cache_clear(kiln_cache *cache);
 
 bool kiln_cache_load(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *slot,
                      kiln_result *result);
+/* After a miss: true if another process has been filling the slot. kiln_turn_end must follow. */
+bool kiln_cache_await(kiln_cache *cache, const kiln_cache_slot *slot, kiln_turn *turn);
 void kiln_cache_store(kiln_cache *cache, const kiln_job *job, const kiln_cache_slot *slot,
                       const kiln_result *result);
 

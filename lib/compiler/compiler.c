@@ -116,6 +116,19 @@ static bool find_on_disk(kiln_compiler *compiler, const kiln_job *job, kiln_cach
     return true;
 }
 
+static kiln_status fill_slot(kiln_compiler *compiler, const kiln_job *job, kiln_cache_slot *slot,
+                             kiln_result *result, bool *stored)
+{
+    kiln_turn turn;
+    *stored = kiln_cache_await(&compiler->cache, slot, &turn) &&
+              find_on_disk(compiler, job, slot, result);
+    kiln_status status = *stored ? KILN_OK : run_on_worker(compiler, job, result);
+    if (!*stored && status == KILN_OK)
+        kiln_cache_store(&compiler->cache, job, slot, result);
+    kiln_turn_end(&turn);
+    return status;
+}
+
 static kiln_status answer(kiln_compiler *compiler, kiln_job *job, kiln_result *result, bool *stored)
 {
     const char **dump_dir =
@@ -131,11 +144,7 @@ static kiln_status answer(kiln_compiler *compiler, kiln_job *job, kiln_result *r
         find_precompiled(compiler, job, KILN_BUNDLE_AS_GOOD, result) ||
         find_on_disk(compiler, job, &slot, result) ||
         (!kiln_compiler_installed() && find_precompiled(compiler, job, KILN_BUNDLE_ANY, result));
-    if (*stored)
-        return KILN_OK;
-    KILN_TRY(run_on_worker(compiler, job, result));
-    kiln_cache_store(&compiler->cache, job, &slot, result);
-    return KILN_OK;
+    return *stored ? KILN_OK : fill_slot(compiler, job, &slot, result, stored);
 }
 
 static kiln_status run(kiln_compiler *compiler, kiln_job *job, kiln_result *result)

@@ -19,8 +19,9 @@ static kiln_status discover(kiln_context *context)
     kiln_device_info info = {
         .arch.processor = host,
         .has_double = true,
-        .compute_units = settings->threads ? settings->threads
-                                           : kiln_min(kiln_machine_threads(), KILN_MAX_THREADS),
+        .compute_units = settings->threads
+                             ? settings->threads
+                             : kiln_min(kiln_machine_threads(&settings->ranks), KILN_MAX_THREADS),
         .subgroup_size = settings->subgroup_size ? settings->subgroup_size : host->subgroup_size,
         .max_group_size = group,
         .max_local_size = {group, group, group},

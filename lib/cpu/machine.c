@@ -96,13 +96,40 @@ static unsigned cgroup_quota(void)
     return least;
 }
 
-unsigned kiln_machine_threads(void)
+static unsigned cpus_of(pid_t process)
 {
     cpu_set_t cpus;
-    long count = sched_getaffinity(getpid(), sizeof cpus, &cpus) == 0
+    long count = sched_getaffinity(process, sizeof cpus, &cpus) == 0
                      ? CPU_COUNT(&cpus)
                      : sysconf(_SC_NPROCESSORS_ONLN);
-    return kiln_min(count > 0 ? count : 1, cgroup_quota());
+    return count > 0 ? count : 1;
+}
+
+/* Launchers make each rank a process group, so this passes over any script that wraps it. */
+static pid_t find_launcher(void)
+{
+    char path[64] = "";
+    kiln_append(path, sizeof path, "/proc/%d/status", getpgrp());
+    FILE *file = fopen(path, "re");
+    long parent = 0;
+    for (char line[256]; file && !parent && fgets(line, sizeof line, file);) {
+        span rest = span_of(line);
+        if (take_prefix(&rest, "ppid:"))
+            parent = strtol(rest.at, NULL, 10);
+    }
+    if (file)
+        (void)fclose(file);
+    return parent > 0 ? (pid_t)parent : getppid();
+}
+
+/* A rank may be bound to cores of its own, to a socket that it shares, or not at all. Dividing the
+ * launcher's CPUs, and not its own, is right for all three. */
+unsigned kiln_machine_threads(const kiln_ranks *ranks)
+{
+    unsigned own = cpus_of(getpid()), shared = own;
+    if (ranks->count > 1)
+        shared = ranks->cpus ? ranks->cpus : kiln_max(own, cpus_of(find_launcher()));
+    return kiln_min(own, kiln_max(kiln_min(shared, cgroup_quota()) / ranks->count, 1));
 }
 
 size_t kiln_machine_cache_bytes(unsigned threads)

@@ -2,14 +2,16 @@
 #ifndef KILN_LIB_CPU_MACHINE_H
 #define KILN_LIB_CPU_MACHINE_H
 
+#include "lib/ranks.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <xmmintrin.h>
 
 void kiln_machine_name(char *name, size_t capacity);
 
-/* What the process's affinity mask and its cgroups' quotas allow. */
-unsigned kiln_machine_threads(void);
+/* What the process's affinity mask and its cgroups' quotas allow, or its share of that. */
+unsigned kiln_machine_threads(const kiln_ranks *ranks);
 
 /* Roughly how much the last-level caches of that many threads hold. */
 size_t kiln_machine_cache_bytes(unsigned threads);

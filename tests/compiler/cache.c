@@ -157,7 +157,7 @@ START_TEST(entry_with_no_room_gives_one_warning_and_leaves_nothing)
 }
 END_TEST
 
-START_TEST(processes_can_fill_an_empty_cache_together)
+START_TEST(one_of_the_processes_that_miss_together_compiles)
 {
     enum { PROCESSES = 8 };
     const char *folder = cache_dir();
@@ -165,12 +165,17 @@ START_TEST(processes_can_fill_an_empty_cache_together)
         if (fork() == 0) {
             fixture *f = FIXTURE(.cache_dir = folder);
             bool good = try_ir(f) == KILN_OK && !f->warnings;
+            int workers = f->workers_started;
             fixture_close(f);
-            _exit(!good);
+            _exit(good ? workers : PROCESSES);
         }
     }
-    for (int i = 0, status = 0; i < PROCESSES; i++)
-        ck_assert(wait(&status) > 0 && status == 0);
+    int workers = 0;
+    for (int i = 0, status = 0; i < PROCESSES; i++) {
+        ck_assert(wait(&status) > 0 && WIFEXITED(status));
+        workers += WEXITSTATUS(status);
+    }
+    ck_assert_int_eq(workers, 1);
     only_entry();
     ck_assert(!ir_misses());
 }
@@ -326,7 +331,7 @@ TEST_SUITE(cache)
     tcase_add_loop_test(tests, folder_that_others_can_write_is_not_trusted, 0, 2);
     tcase_add_test(tests, folder_that_cannot_be_made_gives_one_warning);
     tcase_add_test(tests, entry_with_no_room_gives_one_warning_and_leaves_nothing);
-    tcase_add_test(tests, processes_can_fill_an_empty_cache_together);
+    tcase_add_test(tests, one_of_the_processes_that_miss_together_compiles);
     tcase_add_test(tests, dump_bypasses_the_cache_and_stays_in_its_folder);
     tcase_add_test(tests, edited_header_is_noticed);
     tcase_add_test(tests, saving_a_header_unchanged_or_other_files_still_hits);

@@ -17,5 +17,6 @@ tests_runtime_runtime_test_SOURCES = \
 	tests/runtime/marks.c \
 	tests/runtime/modules.c \
 	tests/runtime/process.c \
+	tests/runtime/ranks.c \
 	tests/runtime/trace.c \
 	tests/runtime/two_devices.c
