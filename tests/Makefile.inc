@@ -34,9 +34,7 @@ include tests/cuda/Makefile.inc
 include tests/hsa/Makefile.inc
 include tests/cc/Makefile.inc
 include tests/contract/Makefile.inc
-if !SANITIZED
 include tests/embedding/Makefile.inc
 include tests/manual/Makefile.inc
 include tests/packaging/Makefile.inc
-endif
 include tests/diagnose/Makefile.inc

@@ -56,14 +56,14 @@ static unsigned char peek(parser *p)
     return *p->at;
 }
 
-static bool take(parser *p, char wanted)
+static bool take(parser *p, int wanted)
 {
     bool found = peek(p) == wanted;
     p->at += found;
     return found;
 }
 
-static void expect(parser *p, char wanted, const char *why)
+static void expect(parser *p, int wanted, const char *why)
 {
     if (!take(p, wanted))
         fail(p, p->at, "expected '%c' %s", wanted, why);

@@ -1,5 +1,7 @@
+if !SANITIZED
 check_PROGRAMS += tests/embedding/embedding.test
 TESTS += tests/embedding/embedding.test
+endif
 tests_embedding_embedding_test_SHORTNAME = t
 tests_embedding_embedding_test_CPPFLAGS = $(BUILDING_CPPFLAGS) -DDOCDIR='"$(docdir)"'
 tests_embedding_embedding_test_LDFLAGS = -no-install

@@ -1,5 +1,7 @@
+if !SANITIZED
 check_PROGRAMS += tests/manual/manual.test
 TESTS += tests/manual/manual.test
+endif
 tests_manual_manual_test_SHORTNAME = t
 tests_manual_manual_test_CPPFLAGS = $(BUILDING_CPPFLAGS)
 tests_manual_manual_test_LDADD = $(TEST_LIBS)

@@ -1,5 +1,7 @@
+if !SANITIZED
 check_PROGRAMS += tests/packaging/packaging.test
 TESTS += tests/packaging/packaging.test
+endif
 tests_packaging_packaging_test_SHORTNAME = t
 tests_packaging_packaging_test_CPPFLAGS = $(BUILDING_CPPFLAGS) -DDOCDIR='"$(docdir)"' \
 	-DMANDIR='"$(mandir)"' -DCMAKEDIR='"$(cmakedir)"' -DPREFIX='"$(prefix)"'
