@@ -13,6 +13,10 @@
 #include <string.h>
 #include <strings.h>
 
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-truncation" /* join_text means to */
+#endif
+
 __extension__ typedef __int128 wide;
 
 /* clang-format off */
