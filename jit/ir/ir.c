@@ -256,3 +256,11 @@ LLVMValueRef kiln_ir_slice(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef 
     return LLVMBuildShuffleVector(builder, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
                                   LLVMConstVector(indices, count), "");
 }
+
+size_t kiln_ir_size(LLVMValueRef function)
+{
+    size_t size = 0;
+    KILN_EACH_INSTRUCTION_IN (instruction, function)
+        size++;
+    return size;
+}

@@ -40,6 +40,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kiln_message, LLVMDisposeMessage)
 kiln_bytes kiln_ir_take_buffer(LLVMMemoryBufferRef buffer);
 
 /* A function's instructions, across its blocks. */
+size_t kiln_ir_size(LLVMValueRef function);
 LLVMValueRef kiln_ir_first(LLVMValueRef function);
 LLVMValueRef kiln_ir_next(LLVMValueRef instruction);
 

@@ -16,18 +16,22 @@ void kiln_host_forbid_optimisation(LLVMValueRef function)
     kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
 }
 
-/* A profile shows these names, and the rest are inlined. */
-static void name_after(LLVMValueRef function, LLVMValueRef entry)
+/* Names what a function calls after the entry, for profiles. Most will be inlined. */
+static void name_callees(LLVMValueRef caller, const char *entry, LLVMTypeRef frame_type)
 {
-    g_autofree char *name = g_strdup_printf("%s.%s", kiln_ir_name(entry), kiln_ir_name(function));
-    LLVMSetValueName2(function, name, strlen(name));
+    KILN_EACH_INSTRUCTION_IN (call, caller) {
+        LLVMValueRef callee = kiln_ir_called_definition(call);
+        if (!callee || LLVMGlobalGetValueType(callee) != frame_type)
+            continue;
+        g_autofree char *name = g_strdup_printf("%s.%s", entry, kiln_ir_name(callee));
+        LLVMSetValueName2(callee, name, strlen(name));
+        name_callees(callee, entry, frame_type);
+    }
 }
 
 void kiln_host_describe(const kiln_host_kernel *k, LLVMValueRef entry)
 {
-    KILN_EACH_INSTRUCTION_IN (call, entry)
-        if (kiln_ir_called_definition(call))
-            name_after(kiln_ir_called_definition(call), entry);
+    name_callees(entry, kiln_ir_name(entry), LLVMGlobalGetValueType(k->regions[0].function));
     if (!k->stepped) {
         kiln_debug_copy_variables(k->item, KILN_FRAME_ARGS, entry, ENTRY_ARGS);
         return;

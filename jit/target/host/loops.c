@@ -8,6 +8,9 @@
 #include "common/cpu_abi.h"
 #include "jit/target/host/host.h"
 
+/* Past these, inlining gains nothing, and LLVM's time would grow as the square of the code. */
+enum { MAX_INLINED_REGIONS = 16, MAX_INLINED_INSTRUCTIONS = 4000 };
+
 typedef struct {
     const kiln_host_kernel *k;
     LLVMBuilderRef builder;
@@ -73,19 +76,35 @@ static void mark(LLVMValueRef function, const char *inlining)
     kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
 }
 
-/* Runs one wide vector as several narrow ones. Out of line, to leave the fast loop its registers.
- */
-static LLVMValueRef build_fallback(const kiln_host_kernel *k, const kiln_region *region)
+static void inline_unless_huge(LLVMValueRef function)
 {
-    looper l = {
-        .k = k, .builder = k->unit->builder, .function = kiln_host_add_function(k, "fallback")};
-    mark(l.function, "noinline");
-    mark(region->fallback, "alwaysinline");
+    mark(function, kiln_ir_size(function) > MAX_INLINED_INSTRUCTIONS ? "noinline" : "alwaysinline");
+}
+
+/* Starts a function of the frame that returns the next region. */
+static looper begin_function(const kiln_host_kernel *k, const char *name, const char *inlining)
+{
+    looper l = {.k = k, .builder = k->unit->builder, .function = kiln_host_add_function(k, name)};
+    mark(l.function, inlining);
     LLVMGetParams(l.function, l.frame);
     LLVMPositionBuilderAtEnd(l.builder, new_block(&l));
     l.next = LLVMBuildAlloca(l.builder, k->i32, "");
     LLVMBuildStore(l.builder, LLVMConstNull(k->i32), l.next);
+    return l;
+}
 
+static LLVMValueRef end_function(const looper *l)
+{
+    LLVMBuildRet(l->builder, LLVMBuildLoad2(l->builder, l->k->i32, l->next, ""));
+    return l->function;
+}
+
+/* Runs one wide vector as several narrow ones. Out of line, to leave the fast loop its registers.
+ */
+static LLVMValueRef build_fallback(const kiln_host_kernel *k, const kiln_region *region)
+{
+    looper l = begin_function(k, "fallback", "noinline");
+    inline_unless_huge(region->fallback);
     LLVMValueRef first = l.frame[KILN_FRAME_LOCAL_ID];
     LLVMValueRef end = LLVMBuildAdd(l.builder, first, kiln_host_int(k, region->width), "");
     end = extreme(&l, "llvm.umin", end, l.frame[KILN_FRAME_ROW_END]);
@@ -93,8 +112,7 @@ static LLVMValueRef build_fallback(const kiln_host_kernel *k, const kiln_region 
     l.frame[KILN_FRAME_LOCAL_ID] = part.index;
     note_next(&l, call(&l, region->fallback));
     end_loop(&l, part, region->fallback_width, end);
-    LLVMBuildRet(l.builder, LLVMBuildLoad2(l.builder, k->i32, l.next, ""));
-    return l.function;
+    return end_function(&l);
 }
 
 /* Between barriers each block of items has its own memory. With none, one block serves in turn. */
@@ -161,47 +179,15 @@ static void commit_uniforms(const looper *l, const kiln_region *region)
 }
 
 /* targets[KILN_FINISHED] is the end of the group. */
-static void go_on(const looper *l, const kiln_region *region, const LLVMBasicBlockRef *targets)
+static void go_on(const looper *l, const kiln_region *region, LLVMValueRef next,
+                  const LLVMBasicBlockRef *targets)
 {
     const unsigned *exits = (const unsigned *)region->exits->data;
     unsigned count = region->exits->len;
-    LLVMValueRef next = LLVMBuildLoad2(l->builder, l->k->i32, l->next, "");
     LLVMValueRef choice =
         LLVMBuildSwitch(l->builder, next, targets[count ? exits[0] : KILN_FINISHED], count);
     for (unsigned i = 1; i < count; i++)
         LLVMAddCase(choice, LLVMConstInt(l->k->i32, exits[i], false), targets[exits[i]]);
-}
-
-static void run_region(looper *l, const kiln_region *region, LLVMValueRef fallback)
-{
-    loop loops[3];
-    mark(region->function, "alwaysinline");
-    LLVMBuildStore(l->builder, LLVMConstNull(l->k->i32), l->next);
-    for (unsigned d = 3; d-- > 0;) {
-        loops[d] = begin_loop(l, kiln_host_int(l->k, 0));
-        l->frame[KILN_FRAME_LOCAL_ID + d] = loops[d].index;
-    }
-    run_vector(l, region, fallback);
-    for (unsigned d = 0; d < 3; d++)
-        end_loop(l, loops[d], d == 0 ? region->width : 1, l->extent[d]);
-    commit_uniforms(l, region);
-}
-
-static void run_group(looper *l, const LLVMValueRef *fallbacks)
-{
-    const kiln_host_kernel *k = l->k;
-    LLVMBasicBlockRef start = LLVMGetInsertBlock(l->builder);
-    g_autofree LLVMBasicBlockRef *targets = g_new0(LLVMBasicBlockRef, k->function_count);
-    for (unsigned i = 0; i < k->function_count; i++)
-        targets[i] = new_block(l);
-
-    for (unsigned i = 0; i < k->function_count; i++) {
-        LLVMPositionBuilderAtEnd(l->builder, i ? targets[i] : start);
-        run_region(l, &k->regions[i], fallbacks[i]);
-
-        go_on(l, &k->regions[i], targets);
-    }
-    LLVMPositionBuilderAtEnd(l->builder, targets[KILN_FINISHED]);
 }
 
 static LLVMValueRef size(const looper *l, kiln_builtin which, unsigned dimension)
@@ -224,9 +210,47 @@ static LLVMValueRef extent(const looper *l, unsigned d)
                    LLVMBuildSub(l->builder, size(l, KILN_BUILTIN_GLOBAL_SIZE, d), done, ""));
 }
 
+/* Runs the region for a whole group. The frame's private memory is the group's. */
+static LLVMValueRef build_sweep(const kiln_host_kernel *k, const kiln_region *region)
+{
+    LLVMValueRef fallback = region->fallback ? build_fallback(k, region) : NULL;
+    looper l = begin_function(
+        k, "sweep", k->function_count > MAX_INLINED_REGIONS ? "noinline" : "alwaysinline");
+    inline_unless_huge(region->function);
+    l.private_memory = l.frame[KILN_FRAME_PRIVATE];
+    for (unsigned d = 0; d < 3; d++)
+        l.extent[d] = extent(&l, d);
+    l.frame[KILN_FRAME_ROW_END] = l.extent[0];
+
+    loop loops[3];
+    for (unsigned d = 3; d-- > 0;) {
+        loops[d] = begin_loop(&l, kiln_host_int(k, 0));
+        l.frame[KILN_FRAME_LOCAL_ID + d] = loops[d].index;
+    }
+    run_vector(&l, region, fallback);
+    for (unsigned d = 0; d < 3; d++)
+        end_loop(&l, loops[d], d == 0 ? region->width : 1, l.extent[d]);
+    commit_uniforms(&l, region);
+    return end_function(&l);
+}
+
+static void run_group(looper *l, const LLVMValueRef *sweeps)
+{
+    const kiln_host_kernel *k = l->k;
+    LLVMBasicBlockRef start = LLVMGetInsertBlock(l->builder);
+    g_autofree LLVMBasicBlockRef *targets = g_new0(LLVMBasicBlockRef, k->function_count);
+    for (unsigned i = 0; i < k->function_count; i++)
+        targets[i] = new_block(l);
+
+    for (unsigned i = 0; i < k->function_count; i++) {
+        LLVMPositionBuilderAtEnd(l->builder, i ? targets[i] : start);
+        go_on(l, &k->regions[i], call(l, sweeps[i]), targets);
+    }
+    LLVMPositionBuilderAtEnd(l->builder, targets[KILN_FINISHED]);
+}
+
 /* Divides to find the first group's ids, and from then on counts with carries. */
-static void run_groups(looper *l, LLVMValueRef first, LLVMValueRef end,
-                       const LLVMValueRef *fallbacks)
+static void run_groups(looper *l, LLVMValueRef first, LLVMValueRef end, const LLVMValueRef *sweeps)
 {
     LLVMBuilderRef builder = l->builder;
     LLVMValueRef ids[3], *id = &l->frame[KILN_FRAME_GROUP_ID], rest = first;
@@ -241,10 +265,7 @@ static void run_groups(looper *l, LLVMValueRef first, LLVMValueRef end,
         id[d] = LLVMBuildPhi(builder, l->k->i64, "");
         LLVMAddIncoming(id[d], &ids[d], &before, 1);
     }
-    for (unsigned d = 0; d < 3; d++)
-        l->extent[d] = extent(l, d);
-    l->frame[KILN_FRAME_ROW_END] = l->extent[0];
-    run_group(l, fallbacks);
+    run_group(l, sweeps);
 
     LLVMBasicBlockRef latch = LLVMGetInsertBlock(builder);
     LLVMValueRef carry = kiln_host_int(l->k, 1);
@@ -280,15 +301,13 @@ static LLVMValueRef add_entry(const kiln_host_kernel *k, const char *name)
 LLVMValueRef kiln_host_build_loops(const kiln_host_kernel *k, const char *name)
 {
     LLVMSetCurrentDebugLocation2(k->unit->builder, NULL); /* These loops are on no line. */
-    g_autofree LLVMValueRef *fallbacks = g_new0(LLVMValueRef, k->function_count);
+    g_autofree LLVMValueRef *sweeps = g_new0(LLVMValueRef, k->function_count);
     for (unsigned i = 0; i < k->function_count; i++)
-        if (k->regions[i].fallback)
-            fallbacks[i] = build_fallback(k, &k->regions[i]);
+        sweeps[i] = build_sweep(k, &k->regions[i]);
 
     looper l = {.k = k, .builder = k->unit->builder, .function = add_entry(k, name)};
     LLVMValueRef first = LLVMGetParam(l.function, 4), end = LLVMGetParam(l.function, 5);
     LLVMPositionBuilderAtEnd(l.builder, new_block(&l));
-    l.next = LLVMBuildAlloca(l.builder, k->i32, "next");
     for (unsigned i = KILN_FRAME_UNIFORMS_IN; i <= KILN_FRAME_UNIFORMS_OUT; i++) {
         l.frame[i] =
             LLVMBuildAlloca(l.builder, LLVMArrayType2(k->i8, k->uniform_bytes), "uniforms");
@@ -300,13 +319,16 @@ LLVMValueRef kiln_host_build_loops(const kiln_host_kernel *k, const char *name)
         LLVMBuildAddrSpaceCast(l.builder, LLVMGetParam(l.function, 2),
                                LLVMPointerTypeInContext(k->unit->context, KILN_SPACE_LOCAL), "");
     l.frame[KILN_FRAME_BLOCK_ITEMS] = kiln_host_int(k, k->block_items);
-    l.private_memory = LLVMGetParam(l.function, 3);
+    l.frame[KILN_FRAME_PRIVATE] = LLVMGetParam(l.function, 3);
+    for (unsigned i = 0; i < KILN_FRAME_COUNT; i++)
+        if (!l.frame[i]) /* The loops fill these in. */
+            l.frame[i] = kiln_host_int(k, 0);
     kiln_host_start_reductions(k, l.frame);
 
     LLVMBasicBlockRef work = new_block(&l), done = new_block(&l);
     LLVMBuildCondBr(l.builder, LLVMBuildICmp(l.builder, LLVMIntULT, first, end, ""), work, done);
     LLVMPositionBuilderAtEnd(l.builder, work);
-    run_groups(&l, first, end, fallbacks);
+    run_groups(&l, first, end, sweeps);
     kiln_host_finish_reductions(k, l.frame);
     LLVMBuildBr(l.builder, done);
     LLVMPositionBuilderAtEnd(l.builder, done);

@@ -35,6 +35,12 @@ static const char final_passes[] =
     "loop-mssa(licm,simple-loop-unswitch),loop(indvars,loop-deletion),early-cse<memssa>," COMBINE
     ",loop-mssa(licm),adce,simplifycfg)";
 
+/* Combining and the loop passes take time as the square of a function's branches. */
+enum { HUGE_INSTRUCTIONS = 20000 };
+static const char final_passes_if_huge[] =
+    "function(mem2reg,adce,simplifycfg),always-inline,globaldce,ipsccp,"
+    "function(sroa,early-cse,adce,simplifycfg)";
+
 static bool sees_group(const kiln_host_kernel *k)
 {
     KILN_EACH_INSTRUCTION_IN (instruction, k->item) {
@@ -268,7 +274,10 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
     KILN_TRY(kiln_host_link_turns(unit));
     kiln_host_call_sleef(unit);
     KILN_TRY(kiln_unit_checkpoint(unit, "vectorised"));
-    KILN_TRY(kiln_unit_run(unit, final_passes));
+    bool huge = false;
+    KILN_EACH_FUNCTION (function, unit->module)
+        huge |= kiln_ir_size(function) > HUGE_INSTRUCTIONS;
+    KILN_TRY(kiln_unit_run(unit, huge ? final_passes_if_huge : final_passes));
     kiln_host_expand_permutes(unit);
     if (!kiln_host_isa(unit).mask_registers) {
         KILN_EACH_FUNCTION (function, unit->module)
