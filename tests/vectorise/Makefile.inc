@@ -7,6 +7,7 @@ tests_vectorise_vectorise_test_SOURCES = \
 	tests/vectorise/code.c \
 	tests/vectorise/compare.c tests/vectorise/compare.h \
 	tests/vectorise/generate.c tests/vectorise/generate.h \
+	tests/vectorise/huge.c \
 	tests/vectorise/promises.c \
 	tests/vectorise/results.c
 EXTRA_DIST += \
