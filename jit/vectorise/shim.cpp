@@ -48,6 +48,16 @@ unsigned kiln_shim_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *order)
     return flatten(loops, members, nullptr, order) - order;
 }
 
+unsigned kiln_shim_find_loops(LLVMValueRef function, kiln_shim_loop *loops)
+{
+    const DominatorTree dominators(*unwrap<Function>(function));
+    const LoopInfo info(dominators);
+    unsigned count = 0;
+    for (const Loop *loop : info.getLoopsInPreorder())
+        loops[count++] = {wrap(loop->getLoopPreheader()), wrap(loop->getHeader())};
+    return count;
+}
+
 void kiln_shim_repair_ssa(LLVMValueRef function)
 {
     auto *body = unwrap<Function>(function);

@@ -9,6 +9,11 @@ LLVM_C_EXTERN_C_BEGIN
 
 /* Lists the reachable blocks so that only back edges point backwards and each loop is one run. */
 unsigned kiln_shim_order_blocks(LLVMValueRef function, LLVMBasicBlockRef *order);
+/* Lists the natural loops, at most one for each block. A preheader may be NULL. */
+typedef struct {
+    LLVMBasicBlockRef preheader, header;
+} kiln_shim_loop;
+unsigned kiln_shim_find_loops(LLVMValueRef function, kiln_shim_loop *loops);
 /* Adds phis wherever a definition no longer dominates a use; on the other paths it is poison. */
 void kiln_shim_repair_ssa(LLVMValueRef function);
 /* Moves the instruction and all after it into a new block. */

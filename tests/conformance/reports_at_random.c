@@ -8,8 +8,11 @@ enum { GROUP = 40, MAX_CHECKS = 12, SEEDS = 3 };
 
 /* What each work-item has got past. */
 typedef struct {
-    unsigned checks, barriers;
+    unsigned checks, barriers, votes;
 } progress;
+
+#define CHECK "assert(me != who || own->checks != when); own->checks++;\n"
+#define BARRIER "kiln_barrier(); own->barriers++;\n"
 
 /* Barriers go only where the whole group agrees on the way. */
 static void add_statements(GString *code, GRand *random, unsigned depth, bool uniform)
@@ -17,9 +20,9 @@ static void add_statements(GString *code, GRand *random, unsigned depth, bool un
     for (int count = g_rand_int_range(random, 2, 4); count > 0; count--) {
         int kind = g_rand_int_range(random, 0, depth > 0 ? 5 : 2);
         if (kind == 0 || (kind == 1 && !uniform)) {
-            g_string_append(code, "assert(me != who || own->checks != when); own->checks++;\n");
+            g_string_append(code, CHECK);
         } else if (kind == 1) {
-            g_string_append(code, "kiln_barrier(); own->barriers++;\n");
+            g_string_append(code, BARRIER);
         } else {
             bool agreed = uniform && g_rand_int_range(random, 0, 3);
             const char *value = agreed ? "way" : "(me ^ way)";
@@ -35,15 +38,23 @@ static void add_statements(GString *code, GRand *random, unsigned depth, bool un
     }
 }
 
-static kiln_kernel *random_kernel(GRand *random)
+/* Both assertions are followed by a barrier in the middle of the loop. A vote has GPUs' compilers
+ * restructure the code. */
+static const char open_loop[] = CHECK "for (unsigned i = way & 3;; i--) {\n"
+                                      "own->votes += kiln_subgroup_ballot(me & 1) != 0;\n" BARRIER
+                                      "if (!i) break;\n" CHECK "}\n";
+
+static kiln_kernel *random_kernel(GRand *random, const char *start)
 {
     g_autoptr(GString) code =
         g_string_new("#include <assert.h>\n"
                      "unsigned long kiln_local_id(unsigned);\n"
                      "__attribute__((convergent)) void kiln_barrier(void);\n"
-                     "typedef struct { unsigned checks, barriers; } progress;\n"
+                     "__attribute__((convergent)) unsigned long kiln_subgroup_ballot(_Bool);\n"
+                     "typedef struct { unsigned checks, barriers, votes; } progress;\n"
                      "void k(progress *all, unsigned way, unsigned who, unsigned when) {\n"
                      "unsigned me = kiln_local_id(0); progress *own = &all[me];\n");
+    g_string_append(code, start);
     add_statements(code, random, 3, true);
     g_string_append(code, "}\n");
     return new_kernel(NULL, KILN_LANGUAGE_C, code->str, "k");
@@ -62,7 +73,7 @@ static kiln_status run(kiln_queue *queue, kiln_kernel *kernel, progress *all, un
 static void check_seed(kiln_queue *queue, unsigned seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    kiln_kernel *kernel = random_kernel(random);
+    kiln_kernel *kernel = random_kernel(random, seed % 2 ? open_loop : "");
     progress *all = shared_zeros(queue, GROUP * sizeof *all);
     for (int trial = 0; trial < 4; trial++) {
         unsigned way = g_rand_int(random), who = g_rand_int_range(random, 0, GROUP);

@@ -64,7 +64,7 @@ kiln_status kiln_dialect_lower_reports(kiln_unit *unit)
                              !LLVMGetNamedFunction(unit->module, KILN_REPORT_FAIL)))
         return KILN_OK;
     KILN_TRY(kiln_pass_inline(unit));
-    KILN_TRY(kiln_unit_run(unit, "function(simplifycfg,early-cse)"));
+    KILN_TRY(kiln_unit_run(unit, "function(simplifycfg,early-cse,loop-simplify)"));
     KILN_EACH_FUNCTION (function, unit->module)
         if (kiln_is_kernel(function))
             KILN_TRY(lower_kernel(unit, function));

@@ -9,7 +9,8 @@
  *
  * Those places are the barriers, and the branches that decide which of them comes next: the weak
  * control closure of the barriers and the exit (Danicic and others, TCS 2011). From any other block
- * just one of them can come next. */
+ * just one of them can come next. The entry and the header of a loop around them count too: an item
+ * that skipped into its middle would be on another trip than its group, to a GPU's compiler. */
 #include "jit/dialect/dialect.h"
 #include "jit/dialect/report/report.h"
 #include "jit/ir/builtins.h"
@@ -18,9 +19,10 @@
 typedef struct place {
     LLVMBasicBlockRef block;
     unsigned number;
-    bool shared;            /* the whole group passes it together */
-    struct place *next;     /* the first shared place from here on; NULL if all paths fail */
-    LLVMBasicBlockRef meet; /* where the group looks at the flag, once that is needed */
+    bool shared;         /* the whole group passes it together */
+    bool meets;          /* the group looks at the flag there */
+    struct place *entry; /* of a loop's header: the block before the loop */
+    struct place *next;  /* the first shared place from here on; NULL if all paths fail */
 } place;
 
 typedef struct {
@@ -39,6 +41,15 @@ static bool is_barrier(LLVMValueRef instruction)
 
 /* ---- Finding the places */
 
+static LLVMValueRef after_phis(LLVMBasicBlockRef block)
+{
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    return first;
+}
+
+/* Each barrier gets a block to itself, as do the phis of each loop's header. */
 static void add_places(stopper *state)
 {
     KILN_EACH_INSTRUCTION_IN (instruction, state->kernel) {
@@ -47,6 +58,11 @@ static void add_places(stopper *state)
             kiln_shim_split_before(LLVMGetNextInstruction(instruction));
         }
     }
+    g_autofree kiln_shim_loop *loops = g_new(kiln_shim_loop, LLVMCountBasicBlocks(state->kernel));
+    unsigned loop_count = kiln_shim_find_loops(state->kernel, loops);
+    for (unsigned i = 0; i < loop_count; i++)
+        kiln_shim_split_before(after_phis(loops[i].header));
+
     KILN_EACH_BLOCK (block, state->kernel) {
         place here = {.block = block,
                       .number = state->places->len + 1,
@@ -54,6 +70,11 @@ static void add_places(stopper *state)
         place *added = g_memdup2(&here, sizeof here);
         g_ptr_array_add(state->places, added);
         g_hash_table_insert(state->place_of, block, added);
+    }
+    loop_count = kiln_shim_find_loops(state->kernel, loops);
+    for (unsigned i = 0; i < loop_count; i++) {
+        place *header = g_hash_table_lookup(state->place_of, loops[i].header);
+        header->entry = g_hash_table_lookup(state->place_of, loops[i].preheader);
     }
 }
 
@@ -105,6 +126,29 @@ static bool share_deciding_branches(stopper *state)
     return found;
 }
 
+/* Whether an item can go round the loop without passing a shared place. */
+static bool loops_alone(const stopper *state, place *header)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GQueue work = G_QUEUE_INIT;
+    for (place *from = header, *to; from; from = g_queue_pop_head(&work))
+        for (unsigned i = 0; (to = successor(state, from, i)); i++)
+            if (!to->shared && g_hash_table_add(seen, to))
+                g_queue_push_tail(&work, to);
+    return g_hash_table_contains(seen, header);
+}
+
+static bool share_loops(stopper *state)
+{
+    bool found = false;
+    for (unsigned i = 0; i < state->places->len; i++) {
+        place *here = state->places->pdata[i];
+        if (here->entry && !here->shared && !loops_alone(state, here))
+            found = here->shared = here->entry->shared = true;
+    }
+    return found;
+}
+
 /* ---- Meeting there */
 
 static LLVMValueRef number(const stopper *state, unsigned value)
@@ -145,10 +189,8 @@ static void add_flag(stopper *state)
 static void add_meeting(stopper *state, place *where)
 {
     LLVMBuilderRef builder = state->unit->builder;
-    LLVMValueRef first = LLVMGetFirstInstruction(where->block);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
-    where->meet = kiln_shim_split_before(first);
+    LLVMValueRef first = after_phis(where->block);
+    where->meets = true;
     LLVMValueRef resume = is_barrier(first) ? LLVMGetNextInstruction(first) : first;
     kiln_ir_build_before(builder, first);
     build_barrier(state);
@@ -158,8 +200,8 @@ static void add_meeting(stopper *state, place *where)
         build_barrier(state);
 
     LLVMBasicBlockRef rest = kiln_shim_split_before(resume);
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(where->meet));
-    LLVMPositionBuilderAtEnd(builder, where->meet);
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(where->block));
+    LLVMPositionBuilderAtEnd(builder, where->block);
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, failed, ""), rest, state->exit.block);
 }
 
@@ -219,9 +261,12 @@ static void leave(stopper *state, LLVMValueRef note, failure path)
             continue;
         if (!state->flag)
             add_flag(state);
-        if (!where->meet)
+        if (!where->meets)
             add_meeting(state, where);
-        LLVMAddCase(choice, number(state, where->number), where->meet);
+        LLVMAddCase(choice, number(state, where->number), where->block);
+        LLVMBasicBlockRef from = LLVMGetInstructionParent(choice);
+        KILN_EACH_PHI (phi, where->block)
+            LLVMAddIncoming(phi, &(LLVMValueRef){LLVMGetPoison(LLVMTypeOf(phi))}, &from, 1);
     }
     kiln_ir_build_before(builder, choice);
     if (g_hash_table_size(seen))
@@ -236,7 +281,7 @@ void kiln_report_stop_at(kiln_unit *unit, LLVMValueRef kernel, const GPtrArray *
     add_places(&state);
     do
         propagate(&state);
-    while (share_deciding_branches(&state));
+    while (share_deciding_branches(&state) || share_loops(&state));
 
     LLVMValueRef note = kiln_ir_entry_alloca(kernel, LLVMInt32TypeInContext(unit->context));
     kiln_ir_build_before(unit->builder, LLVMGetNextInstruction(note));
