@@ -110,7 +110,7 @@ kiln_status kiln_jit_compile(const kiln_compile_job *job, kiln_binary *binary)
     unit.remarks = remarks;
     /* Explain the code that nearly every launch gets. */
     if (remarks)
-        unit.variant.flags |= KILN_VARIANT_SMALL_RANGE;
+        unit.variant.flags |= KILN_VARIANT_SMALL_RANGE | KILN_VARIANT_DISJOINT;
 
     KILN_TRY(load(&unit, job->bitcode, job->kernel));
     KILN_TRY(specialise(&unit, target));

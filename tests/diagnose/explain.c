@@ -29,6 +29,8 @@ static const char source[] =
     "kernel void choice(global int *y, global int *z) {\n"
     "    int i = get_global_id(0);\n"
     "    switch (y[i]) { case 0: z[i] = 3; break; case 1: y[i] = z[i]; break; case 7: z[i]++; }\n"
+    "}\n"
+    "kernel void columns(global float *a, int n) { a[get_global_id(0) * n + get_global_id(1)]++; "
     "}\n";
 
 static const char *explain(const char *arch, const char *kernel)
@@ -79,6 +81,8 @@ START_TEST(gathers_branches_and_obstacles_have_their_lines_with_no_g)
     assert_matches(text, "sparse, for x86-64-v3:\n  not vectorised: scalar code is estimated");
     assert_matches(text, ":18:\\d+: would be a gather");
     assert_matches(text, ":23:\\d+: divergent branch");
+    assert_matches(text, "columns, for x86-64-v3:\n  vectors lie along dimension 1");
+    ck_assert_uint_eq(count_in(text, "vectors lie along") + count_in(text, ":25:"), 1);
     ck_assert_uint_eq(count_in(text, "line unknown"), 0);
 }
 END_TEST

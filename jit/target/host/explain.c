@@ -7,6 +7,16 @@
 
 #include <stdlib.h>
 
+/* With no launch to go by, each dimension that the kernel asks about counts as long. */
+void kiln_host_assume_range(const kiln_host_kernel *k, bool sees_group)
+{
+    uint32_t *flags = &k->unit->variant.flags;
+    *flags &= ~KILN_VARIANT_LONG;
+    KILN_EACH_INSTRUCTION_IN (call, k->item)
+        if (!sees_group && kiln_builtin_called(call) == KILN_BUILTIN_GLOBAL_ID)
+            *flags |= KILN_VARIANT_LONG_0 << kiln_builtin_dimension(call);
+}
+
 static const char *about_access(const kiln_shapes *shapes, LLVMValueRef access)
 {
     kiln_shape address = kiln_shape_of(shapes, kiln_access_address(access));
@@ -82,6 +92,8 @@ static const char *why_scalar(const kiln_host_kernel *k, const kiln_shapes *shap
 {
     if (k->unit->variant.vector_width == 1)
         return "a vector width of 1 was asked for";
+    if (k->turns)
+        return "part of the kernel has no vector form, so the lanes of a sub-group take turns";
     if (k->local_size[0] == 1)
         return "the group has one work-item in dimension 0, along which vectors lie";
     return kiln_vectorise_obstacle(shapes)
@@ -119,7 +131,8 @@ void kiln_host_explain(const kiln_host_kernel *k, const kiln_region *region,
         return;
     }
     kiln_remark(k->unit, k->name, "%snot vectorised: %s", part, why_scalar(k, &shapes));
-    if (k->unit->variant.vector_width == 1 || k->local_size[0] == 1)
+    if (k->unit->variant.vector_width == 1 || k->local_size[0] == 1 ||
+        (k->turns && options.optimistic))
         return;
     if (options.optimistic)
         remark_on_instructions(k, &shapes, "would be a ");

@@ -100,7 +100,9 @@ void kiln_host_unlock_atomics(LLVMValueRef function);
 void kiln_host_forbid_optimisation(LLVMValueRef function);
 void kiln_host_describe(const kiln_host_kernel *k, LLVMValueRef entry);
 
-/* explain.c. For a region whose width is chosen, and whose function is still scalar. */
+/* explain.c */
+void kiln_host_assume_range(const kiln_host_kernel *k, bool sees_group);
+/* For a region whose width is chosen, and whose function is still scalar. */
 void kiln_host_explain(const kiln_host_kernel *k, const kiln_region *region,
                        kiln_vector_options options);
 

@@ -3,6 +3,7 @@
  *
  *   before:  a[kiln_global_id(0) * n + kiln_global_id(1)]
  *   after:   a[kiln_global_id(1) * n + kiln_global_id(0)] */
+#include "jit/explain/explain.h"
 #include "jit/target/host/slopes.h"
 #include "jit/target/host/tuning.h"
 #include "jit/vectorise/rules.h"
@@ -48,6 +49,9 @@ unsigned kiln_host_choose_rows(const kiln_host_kernel *k)
 {
     bool has_choice = k->unit->variant.flags & (KILN_VARIANT_LONG_1 | KILN_VARIANT_LONG_2);
     unsigned best = has_choice ? best_dimension(k) : 0;
+    if (best && k->unit->remarks)
+        kiln_remark(k->unit, k->name,
+                    "vectors lie along dimension %u, where more accesses are adjacent", best);
     KILN_EACH_INSTRUCTION_IN (call, k->item) {
         if (!best || !kiln_builtin_takes_dimension(kiln_builtin_called(call)))
             continue;

@@ -172,6 +172,8 @@ static kiln_status build_kernel(kiln_host_kernel *k, LLVMValueRef kernel, kiln_e
     kiln_host_enter_frame(k, kernel);
     if (sees_group(k))
         memcpy(k->local_size, local_size, sizeof local_size);
+    if (k->unit->remarks)
+        kiln_host_assume_range(k, sees_group(k));
     suggest_tile(has_loop(k->item), entry);
     kiln_host_expand_copies(k, k->item);
     kiln_host_narrow_scopes(k);
