@@ -92,6 +92,16 @@ static inline span trim(span s, const char *set)
     return s;
 }
 
+/* False unless s is all digits, or empty, and its value is within the limit. */
+static inline bool span_to_number(span s, uint32_t limit, uint32_t *number)
+{
+    uint64_t value = 0;
+    for (; s.at < s.end && *s.at >= '0' && *s.at <= '9' && value <= limit; s.at++)
+        value = (10 * value) + (uint64_t)(*s.at - '0');
+    *number = (uint32_t)value;
+    return s.at == s.end && value <= limit;
+}
+
 #define BLANKS " \t\n\r\v\f"
 #define QUOTES "\"'"
 #define DIGITS "0123456789"

@@ -13,7 +13,7 @@
 
 ENDS_WITH(kiln_buffer_desc, name);
 ENDS_WITH(kiln_compile_desc, reserved);
-ENDS_WITH(kiln_context_desc, trace_file);
+ENDS_WITH(kiln_context_desc, max_private_mib);
 ENDS_WITH(kiln_launch_desc, event);
 ENDS_WITH(kiln_module_desc, reserved_too);
 ENDS_WITH(kiln_queue_desc, reserved);

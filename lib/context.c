@@ -46,15 +46,19 @@ static kiln_status configure(kiln_context *context, const kiln_context_desc *des
     KILN_TRY(kiln_settings_read(desc, &context->settings));
     if (!context->settings.cache_dir && desc->disk_cache != KILN_OFF)
         kiln_log(context, KILN_LOG_WARN,
-                 "there is no home folder, so every run will compile its kernels again; set "
-                 "KILN_CACHE_DIR to keep them");
+                 "there is neither a home folder nor a temporary one for the cache, so every run "
+                 "will compile its kernels again; set KILN_CACHE_DIR to keep them");
     const char *trace_file = context->settings.trace_file;
     if (trace_file && kiln_trace_open(trace_file, &context->trace) != KILN_OK)
         kiln_log(context, KILN_LOG_WARN, "%s", kiln_error_message());
     kiln_compiler_settings settings = {.cache_dir = context->settings.cache_dir,
                                        .log = log_for_compiler,
                                        .trace = context->trace ? kiln_timeline_add_compile : NULL,
-                                       .log_data = context};
+                                       .log_data = context,
+                                       .limits = {.seconds = desc->max_compile_seconds,
+                                                  .memory_mib = desc->max_compile_mib,
+                                                  .module_mib = desc->max_module_mib,
+                                                  .cache_mib = desc->max_cache_mib}};
     return kiln_compiler_create(&settings, &context->compiler);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t max_local_size[3];
     uint32_t max_arg_bytes;
     uint64_t max_local_bytes;
+    uint64_t max_private_bytes; /* for a group, where the CPU runs it; otherwise 0 */
     uint64_t memory_bytes;
     void *state; /* the driver's own */
 } kiln_device_info;

@@ -1,5 +1,6 @@
 #include "lib/launch.h"
 
+#include "common/cpu_abi.h"
 #include "lib/buffer/access.h"
 #include "lib/check/check.h"
 #include "lib/graph/record.h"
@@ -111,13 +112,34 @@ static kiln_status check_device(const kiln_kernel_info *kernel, const kiln_devic
 static kiln_status check_local_memory(const char *kernel, const kiln_device *device, uint64_t fixed,
                                       uint64_t sized)
 {
-    if (fixed + sized > device->info.max_local_bytes)
+    bool adjustable = device->arch.processor->family == KILN_FAMILY_CPU;
+    uint64_t bytes = fixed + kiln_min(sized, UINT64_MAX - fixed);
+    if (bytes > device->info.max_local_bytes)
         return kiln_invalid("kernel %s needs %" PRIu64 " bytes of local memory (%" PRIu64
                             " of them sized at launch), but %s (%s) allows at most %" PRIu64
-                            "; use smaller tiles, or keep the data in device memory",
-                            kernel, fixed + sized, sized, device->selector, device->arch_name.text,
-                            device->info.max_local_bytes);
+                            "; use smaller tiles, or keep the data in device memory%s",
+                            kernel, bytes, sized, device->selector, device->arch_name.text,
+                            device->info.max_local_bytes,
+                            adjustable ? ", or raise KILN_MAX_LOCAL_KIB" : "");
     return KILN_OK;
+}
+
+static kiln_status check_private_memory(const kiln_program *program, const kiln_device *device,
+                                        const kiln_grid *grid)
+{
+    uint64_t limit = device->info.max_private_bytes;
+    if (!limit || !program->entry->private_bytes)
+        return KILN_OK;
+    bool barriers = program->info->uses & KILN_USES_BARRIER;
+    uint64_t bytes = kiln_cpu_private_bytes(program->entry, barriers, grid->local);
+    if (bytes <= limit)
+        return KILN_OK;
+    return kiln_invalid("kernel %s needs %" PRIu64 " bytes of private memory for a group (%" PRIu64
+                        " for each work-item), but %s allows at most %" PRIu64
+                        "; use smaller %sarrays, or raise KILN_MAX_PRIVATE_MIB",
+                        program->info->name, bytes,
+                        program->entry->private_bytes / program->entry->vector_width,
+                        device->selector, limit, barriers ? "groups or " : "");
 }
 
 /* Once loaded, a kernel may turn out to allow smaller groups than its device does. */
@@ -150,6 +172,7 @@ static kiln_status attach_program(kiln_event *event, kiln_kernel *kernel, const 
     KILN_TRY(kiln_program_get(kernel, device, command, args, &cached));
     KILN_TRY(check_local_memory(kernel->info->name, device, cached->entry->local_bytes,
                                 command->launch.local_bytes));
+    KILN_TRY(check_private_memory(&cached->program, device, &command->launch.grid));
     if (device->context->settings.log_level >= KILN_LOG_INFO)
         kiln_program_log_launch(cached, &command->launch.grid);
     command->kind = KILN_COMMAND_LAUNCH;

@@ -37,6 +37,7 @@ kiln_device_info kiln_rehearsal_describe(const kiln_arch *arch, const kiln_devic
         .max_group_size = target->max_group_size,
         .max_arg_bytes = target->max_arg_bytes,
         .max_local_bytes = target->max_local_bytes,
+        .max_private_bytes = host->max_private_bytes,
     };
     memcpy(info.platform, host->platform, sizeof info.platform);
     kiln_append(info.name, sizeof info.name, "rehearsal of %s on %s", kiln_arch_print(arch).text,
@@ -47,8 +48,10 @@ kiln_device_info kiln_rehearsal_describe(const kiln_arch *arch, const kiln_devic
         info.max_local_size[2] = NVIDIA_MAX_DEPTH;
     if (target->family == KILN_FAMILY_NVIDIA || target->family == KILN_FAMILY_AMD)
         info.max_arg_bytes -= sizeof(kiln_gpu_range);
-    if (target->family == KILN_FAMILY_CPU)
+    if (target->family == KILN_FAMILY_CPU) {
         info.subgroup_size = host->subgroup_size;
+        info.max_local_bytes = host->max_local_bytes;
+    }
     return info;
 }
 

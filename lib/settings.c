@@ -3,10 +3,11 @@
 #include "arch/text.h"
 #include "arch/unsupported.h"
 #include "lib/base.h"
+#include "lib/compiler/files.h"
+#include "lib/compiler/location.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MAX_LANES = 64 };
 
@@ -91,56 +92,38 @@ static kiln_status read_number(unsigned field, number_rule rule, unsigned *numbe
     char printed[16];
     (void)snprintf(printed, sizeof printed, "%u", field);
     span word = field ? span_of(printed) : word_in(rule.variable);
-    span rest = word;
-    span digits = take_while(&rest, DIGITS);
-    unsigned long value = span_length(digits) ? strtoul(digits.at, NULL, 10) : 0;
-    if (span_length(rest) || value > rule.limit || (rule.power_of_two && (value & (value - 1))))
+    uint32_t value = 0;
+    if (!span_to_number(word, rule.limit, &value) || (rule.power_of_two && (value & (value - 1))))
         return kiln_invalid("%s%s is \"%.*s\"; it must be %s from 1 to %u",
                             field ? "kiln_context_desc." : "", field ? rule.field : rule.variable,
                             SPAN_ARGS(word), rule.power_of_two ? "a power of two" : "a number",
                             rule.limit);
-    *number = (unsigned)value;
+    *number = value;
     return KILN_OK;
 }
 
-static kiln_status join_path(const char *folder, const char *name, char **path)
+static kiln_status fail_path(const char *name)
 {
-    if (asprintf(path, "%s%s%s", folder, *folder ? "/" : "", name) >= 0)
-        return KILN_OK;
-    *path = NULL;
-    return kiln_no_memory("a path");
+    if (errno == ENOMEM)
+        return kiln_no_memory("a path");
+    return kiln_invalid("cannot find the path for %s from the working directory: %s", name,
+                        strerror(errno));
 }
 
 /* Made absolute now, as the application may change its working directory later. */
 static kiln_status read_path(const char *field, const char *name, char **path)
 {
     const char *given = field && *field ? field : variable(name);
-    if (!given)
-        return KILN_OK;
-    if (given[0] == '/')
-        return join_path("", given, path);
-    if (strncmp(given, "~/", 2) == 0 && variable("HOME"))
-        return join_path(variable("HOME"), given + 2, path);
-    char *here = getcwd(NULL, 0);
-    if (!here)
-        return kiln_invalid("cannot find \"%s\" from the working directory: %s", given,
-                            strerror(errno));
-    kiln_status status = join_path(here, given, path);
-    free(here);
-    return status;
+    *path = given ? kiln_absolute_path(given) : NULL;
+    return *path || !given ? KILN_OK : fail_path(name);
 }
 
-/* The XDG specification says to ignore a relative XDG_CACHE_HOME. With no home, there is no cache.
- */
-static kiln_status read_cache_dir(const char *field, char **path)
+static kiln_status read_cpu_limits(const kiln_context_desc *desc, kiln_settings *settings)
 {
-    KILN_TRY(read_path(field, "KILN_CACHE_DIR", path));
-    const char *xdg = variable("XDG_CACHE_HOME"), *home = variable("HOME");
-    if (!*path && xdg && xdg[0] == '/')
-        return join_path(xdg, "kiln", path);
-    if (!*path && home && home[0] == '/')
-        return join_path(home, ".cache/kiln", path);
-    return KILN_OK;
+    static const number_rule local = {"max_local_kib", "KILN_MAX_LOCAL_KIB", 1 << 20, false};
+    static const number_rule private = {"max_private_mib", "KILN_MAX_PRIVATE_MIB", 1 << 20, false};
+    KILN_TRY(read_number(desc->max_local_kib, local, &settings->max_local_kib));
+    return read_number(desc->max_private_mib, private, &settings->max_private_mib);
 }
 
 static kiln_status check_enum(const char *field, unsigned value, unsigned last)
@@ -171,8 +154,9 @@ kiln_status kiln_settings_read(const kiln_context_desc *desc, kiln_settings *set
     KILN_TRY(read_number(desc->threads, threads, &settings->threads));
     KILN_TRY(read_number(desc->vector_width, width, &settings->vector_width));
     KILN_TRY(read_number(desc->subgroup_size, subgroup, &settings->subgroup_size));
-    if (desc->disk_cache != KILN_OFF)
-        KILN_TRY(read_cache_dir(desc->cache_dir, &settings->cache_dir));
+    KILN_TRY(read_cpu_limits(desc, settings));
+    if (desc->disk_cache != KILN_OFF && !kiln_cache_locate(desc->cache_dir, &settings->cache_dir))
+        return fail_path("KILN_CACHE_DIR");
     KILN_TRY(read_path(desc->trace_file, "KILN_TRACE", &settings->trace_file));
     return read_path(desc->dump_dir, "KILN_DUMP", &settings->dump_dir);
 }

@@ -20,6 +20,7 @@ typedef struct {
     kiln_log_level log_level;
     bool unsupported_arch, debug_kernels;
     unsigned threads, vector_width, subgroup_size; /* 0 if not set */
+    unsigned max_local_kib, max_private_mib;       /* likewise */
     kiln_ranks ranks;
 } kiln_settings;
 

@@ -39,6 +39,13 @@ typedef struct {
     /* The CPU device's sub-group size, a power of two up to 64. Default: KILN_SUBGROUP_SIZE. */
     unsigned subgroup_size;
     const char *trace_file; /* receives a timeline for Perfetto; default: KILN_TRACE */
+    /* Limits. Each defaults to the variable of its name, such as KILN_MAX_MODULE_MIB. */
+    unsigned max_module_mib;      /* a module's IR or source */
+    unsigned max_compile_seconds; /* the time of one compile */
+    unsigned max_compile_mib;     /* the compiler's memory */
+    unsigned max_cache_mib;       /* the disk cache */
+    unsigned max_local_kib;       /* a group's local memory, on the CPU device */
+    unsigned max_private_mib;     /* a group's private memory, on the CPU device */
 } kiln_context_desc;
 
 /* Reads the environment, and fails if a setting is malformed. Opens no driver yet. */

@@ -11,8 +11,11 @@ lib_compiler_libcompiler_la_SOURCES = \
 	lib/compiler/host_cpu.c lib/compiler/host_cpu.h \
 	lib/compiler/inputs.c lib/compiler/inputs.h \
 	lib/compiler/key.c lib/compiler/key.h \
+	lib/compiler/limits.c lib/compiler/limits.h \
+	lib/compiler/location.c lib/compiler/location.h \
 	lib/compiler/pool.c lib/compiler/pool.h \
 	lib/compiler/process.c lib/compiler/process.h \
 	lib/compiler/setup.c lib/compiler/setup.h \
 	lib/compiler/turn.c lib/compiler/turn.h \
+	lib/compiler/space.c lib/compiler/space.h \
 	lib/compiler/worker.c lib/compiler/worker.h

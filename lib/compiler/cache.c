@@ -5,9 +5,9 @@
 #include "lib/compiler/files.h"
 #include "lib/compiler/inputs.h"
 #include "lib/compiler/key.h"
+#include "lib/compiler/space.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,12 +32,8 @@ static void identify_machine(void)
 bool kiln_cache_init(kiln_cache *cache, const kiln_compiler_setup *setup, const char *folder)
 {
     *cache = (kiln_cache){.setup = setup};
-    if (!folder)
-        return true;
-    char current[PATH_MAX];
-    bool relative = *folder != '/' && getcwd(current, sizeof current);
-    cache->folder = relative ? kiln_text_new("%s/%s", current, folder) : strdup(folder);
-    return cache->folder;
+    cache->folder = folder ? kiln_absolute_path(folder) : NULL;
+    return cache->folder || !folder;
 }
 
 void kiln_cache_clear(kiln_cache *cache)
@@ -55,21 +51,12 @@ static void warn_once(kiln_cache *cache, const char *why)
 }
 
 /* Entries are code that the application will run. */
-static bool is_private(const struct stat *info)
-{
-    return info->st_uid == geteuid() && !(info->st_mode & (S_IWGRP | S_IWOTH));
-}
-
-/* One that does not exist yet will be made private. */
 static bool is_trusted(kiln_cache *cache)
 {
-    struct stat info;
-    if (stat(cache->folder, &info) != 0 || is_private(&info))
-        return true;
-    warn_once(cache, info.st_uid == geteuid()
-                         ? "other users can write to it (chmod go-w stops that)"
-                         : "it belongs to another user");
-    return false;
+    const char *why = kiln_folder_distrust(cache->folder);
+    if (why)
+        warn_once(cache, why);
+    return !why;
 }
 
 static bool find_slot(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *slot)
@@ -80,8 +67,8 @@ static bool find_slot(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *s
     pthread_once(&once, identify_machine);
     if (!kiln_key_of(cache->setup, &machine, job, &slot->key))
         return false;
-    if (KILN_FORMAT(slot->path, "%s/%016" PRIx64 "%016" PRIx64, cache->folder, slot->key.high,
-                    slot->key.low))
+    if (KILN_FORMAT(slot->path, "%s/" KILN_SPACE_HASH KILN_SPACE_ENTRY, cache->folder,
+                    slot->key.high, slot->key.low))
         return true;
     warn_once(cache, strerror(errno));
     return false;
@@ -111,9 +98,11 @@ bool kiln_cache_load(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *sl
     }
     kiln_bytes entry = {0};
     struct stat info;
-    bool hit = kiln_read_file(slot->path, &entry, &info) && is_private(&info) &&
+    bool hit = kiln_read_file(slot->path, &entry, &info) && kiln_file_is_private(&info) &&
                read_entry(cache, slot, entry, result);
     free(entry.data);
+    if (hit)
+        kiln_space_touch(slot->path, &info);
     kiln_compiler_note(cache->setup, "cache %s for %s", hit ? "hit" : "miss",
                        kiln_job_describe(job).text);
     clock_gettime(CLOCK_REALTIME, &slot->missed);
@@ -128,11 +117,26 @@ bool kiln_cache_await(kiln_cache *cache, const kiln_cache_slot *slot, kiln_turn 
 }
 
 /* No fsync: an entry that a power cut leaves half written fails its checksum. */
-static void write_entry(kiln_cache *cache, const kiln_cache_slot *slot, kiln_bytes entry)
+static bool keep(kiln_cache *cache, const char *path, kiln_bytes bytes)
 {
-    if (!kiln_make_folders(cache->folder, S_IRWXU) ||
-        (is_trusted(cache) && !kiln_write_file(slot->path, entry)))
-        warn_once(cache, strerror(errno));
+    uint32_t limit_mib = cache->setup->given.limits.cache_mib;
+    if (bytes.size > (uint64_t)limit_mib * KILN_MIB / 2) {
+        kiln_compiler_warn(cache->setup,
+                           "%zu bytes of compiled code are not cached, as that is over half of the "
+                           "cache's limit of %u MiB; KILN_MAX_CACHE_MIB raises it",
+                           bytes.size, limit_mib);
+        return false;
+    }
+    if (!kiln_make_folders(cache->folder, S_IRWXU) || !is_trusted(cache) ||
+        !kiln_write_file(path, bytes)) {
+        int error = errno;
+        /* The temporary file is gone if the cache was cleared just then, which is no fault. */
+        if (error != ENOENT || access(cache->folder, W_OK) != 0)
+            warn_once(cache, strerror(error));
+        return false;
+    }
+    kiln_space_charge(cache->folder, bytes.size, (uint64_t)limit_mib * KILN_MIB);
+    return true;
 }
 
 void kiln_cache_store(kiln_cache *cache, const kiln_job *job, const kiln_cache_slot *slot,
@@ -153,6 +157,33 @@ void kiln_cache_store(kiln_cache *cache, const kiln_job *job, const kiln_cache_s
         kiln_compiler_note(cache->setup, "%s is not cached: its text may differ next time",
                            kiln_job_name(job));
     else if (kiln_wire_complete(&wire))
-        write_entry(cache, slot, wire.bytes);
+        keep(cache, slot->path, wire.bytes);
     free(wire.bytes.data);
+}
+
+static bool holds(const char *path, kiln_bytes code)
+{
+    kiln_bytes found = {0};
+    struct stat info;
+    bool same = kiln_read_file(path, &found, &info) && kiln_file_is_private(&info) &&
+                found.size == code.size && memcmp(found.data, code.data, code.size) == 0;
+    free(found.data);
+    if (same)
+        kiln_space_touch(path, &info);
+    return same;
+}
+
+char *kiln_cache_keep_code(kiln_cache *cache, const char *symbol, kiln_bytes code)
+{
+    char folder[PATH_MAX];
+    char path[PATH_MAX];
+    kiln_hash hash = kiln_hash_of(code.data, code.size);
+    size_t length = strcspn(symbol, "./");
+    bool kept = cache->folder && kiln_make_folders(cache->folder, S_IRWXU) && is_trusted(cache) &&
+                KILN_FORMAT(folder, "%s/" KILN_SPACE_CODE_FOLDER, cache->folder) &&
+                kiln_make_folders(folder, S_IRWXU) && !kiln_folder_distrust(folder) &&
+                KILN_FORMAT(path, "%s/%.*s-" KILN_SPACE_HASH KILN_SPACE_CODE, folder,
+                            (int)(length < 64 ? length : 64), symbol, hash.high, hash.low) &&
+                (holds(path, code) || keep(cache, path, code));
+    return kept ? strdup(path) : NULL;
 }

@@ -36,4 +36,7 @@ bool kiln_cache_await(kiln_cache *cache, const kiln_cache_slot *slot, kiln_turn 
 void kiln_cache_store(kiln_cache *cache, const kiln_job *job, const kiln_cache_slot *slot,
                       const kiln_result *result);
 
+/* As kiln_compiler_keep_code. */
+char *kiln_cache_keep_code(kiln_cache *cache, const char *symbol, kiln_bytes code);
+
 #endif

@@ -162,9 +162,14 @@ static kiln_status run(kiln_compiler *compiler, kiln_job *job, kiln_result *resu
     return status;
 }
 
+char *kiln_compiler_keep_code(kiln_compiler *compiler, const char *symbol, kiln_bytes code)
+{
+    return kiln_cache_keep_code(&compiler->cache, symbol, code);
+}
+
 kiln_status kiln_compiler_check_size(const kiln_compiler *compiler, const char *name, size_t bytes)
 {
-    uint32_t limit = compiler->setup.given.max_module_mib;
+    uint32_t limit = compiler->setup.given.limits.module_mib;
     if (bytes <= (uint64_t)limit * KILN_MIB)
         return KILN_OK;
     return kiln_fail(KILN_ERROR_INVALID_ARGUMENT,

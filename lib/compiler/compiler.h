@@ -3,6 +3,7 @@
 #define KILN_LIB_COMPILER_COMPILER_H
 
 #include "common/job.h"
+#include "lib/compiler/limits.h"
 
 typedef struct kiln_compiler kiln_compiler;
 
@@ -12,10 +13,8 @@ typedef struct {
     void (*log)(void *data, bool warning, const char *text);
     /* Receives each job as it ends, and when it started, by CLOCK_MONOTONIC. May be NULL. */
     void (*trace)(void *data, const char *job, const char *result, uint64_t started_ns);
-    void *log_data; /* for both */
-    /* For one job. 0: KILN_MAX_COMPILE_SECONDS, KILN_MAX_COMPILE_MIB and KILN_MAX_MODULE_MIB, or
-     * else their defaults. */
-    uint32_t max_seconds, max_memory_mib, max_module_mib;
+    void *log_data;     /* for both */
+    kiln_limits limits; /* a 0 is filled in */
 } kiln_compiler_settings;
 
 /* Touches no file and starts no process: the first job that needs them does. */
@@ -34,6 +33,9 @@ kiln_status kiln_compiler_prepare(kiln_compiler *compiler, const kiln_prepare_jo
                                   kiln_prepared *prepared);
 kiln_status kiln_compiler_compile(kiln_compiler *compiler, const kiln_compile_job *job,
                                   kiln_binary *binary);
+
+/* Keeps a shared object as a file in the cache folder. Gives its path, from malloc, or NULL. */
+char *kiln_compiler_keep_code(kiln_compiler *compiler, const char *symbol, kiln_bytes code);
 
 /* Compiles IR ahead of time, for canonical architectures, into opaque bytes from malloc. */
 kiln_status kiln_compiler_bundle(kiln_compiler *compiler, const kiln_prepare_job *job,

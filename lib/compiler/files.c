@@ -11,6 +11,31 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+char *kiln_absolute_path(const char *path)
+{
+    const char *home = secure_getenv("HOME");
+    char current[PATH_MAX];
+    if (*path == '/')
+        return strdup(path);
+    if (strncmp(path, "~/", 2) == 0 && home && *home == '/')
+        return kiln_text_new("%s%s", home, path + 1);
+    return getcwd(current, sizeof current) ? kiln_text_new("%s/%s", current, path) : NULL;
+}
+
+bool kiln_file_is_private(const struct stat *info)
+{
+    return info->st_uid == geteuid() && !(info->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+const char *kiln_folder_distrust(const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) != 0 || kiln_file_is_private(&info))
+        return NULL;
+    return info.st_uid == geteuid() ? "other users can write to it (chmod go-w stops that)"
+                                    : "it belongs to another user";
+}
+
 bool kiln_make_folders(const char *path, mode_t mode)
 {
     char part[PATH_MAX];
@@ -56,14 +81,19 @@ bool kiln_read_file(const char *path, kiln_bytes *bytes, struct stat *info)
     return done;
 }
 
-static bool write_all(int file, kiln_bytes bytes)
+bool kiln_file_may_reach(uint64_t bytes)
 {
-    /* Passing "ulimit -f" would end the application with SIGXFSZ. */
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size > limit.rlim_cur) {
-        errno = EFBIG;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur)
+        return true;
+    errno = EFBIG;
+    return false;
+}
+
+bool kiln_write_all(int file, kiln_bytes bytes)
+{
+    if (!kiln_file_may_reach(bytes.size))
         return false;
-    }
     for (size_t done = 0; done < bytes.size;) {
         ssize_t count =
             TEMP_FAILURE_RETRY(write(file, (char *)bytes.data + done, bytes.size - done));
@@ -80,7 +110,7 @@ bool kiln_write_file(const char *path, kiln_bytes bytes)
     int file = KILN_FORMAT(temporary, "%s.XXXXXX", path) ? mkostemp(temporary, O_CLOEXEC) : -1;
     if (file < 0)
         return false;
-    bool written = write_all(file, bytes);
+    bool written = kiln_write_all(file, bytes);
     if (close(file) == 0 && written && rename(temporary, path) == 0)
         return true;
     int error = errno;

@@ -3,10 +3,24 @@
 #include "config.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+/* A program's first page holds its build id. */
+static uint64_t hash_first_page(int folder, const char *name)
+{
+    char page[4096];
+    int file = openat(folder, name, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    ssize_t count = TEMP_FAILURE_RETRY(read(file, page, sizeof page));
+    close(file);
+    return kiln_hash_of(page, count > 0 ? (size_t)count : 0).low;
+}
 
 /* A sum, so the order in which a folder lists its files does not matter. */
 static void add_file(int folder, const char *name, kiln_hash *sum)
@@ -14,8 +28,11 @@ static void add_file(int folder, const char *name, kiln_hash *sum)
     struct stat info;
     if (fstatat(folder, name, &info, 0) != 0 || !S_ISREG(info.st_mode))
         return;
+    /* Reproducible builds give every version of a file the same time. Those outside the folder are
+     * known by their full paths, which such systems do change. */
     const uint64_t facts[] = {kiln_hash_of(name, strlen(name)).low, (uint64_t)info.st_size,
-                              (uint64_t)info.st_mtim.tv_sec, (uint64_t)info.st_mtim.tv_nsec};
+                              (uint64_t)info.st_mtim.tv_sec, (uint64_t)info.st_mtim.tv_nsec,
+                              folder == AT_FDCWD ? 0 : hash_first_page(folder, name)};
     kiln_hash hash = kiln_hash_of(facts, sizeof facts);
     sum->low += hash.low;
     sum->high += hash.high;

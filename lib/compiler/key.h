@@ -14,8 +14,8 @@ typedef struct {
     kiln_host_cpu (*identify_cpu)(void); /* slow in a virtual machine, so called only if needed */
 } kiln_key_machine;
 
-/* Identifies the files in Kiln's private folder, and LLVM, clang and SLEEF, by their sizes
- * and times of modification. Moving them changes neither. */
+/* Identifies the files in Kiln's private folder, and LLVM, clang and SLEEF, by their sizes and
+ * times of modification, and Kiln's by their build ids too. Moving Kiln changes none of these. */
 kiln_hash kiln_toolchain_identify(const char *private_dir);
 
 /* False if there is no memory. */

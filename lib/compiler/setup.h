@@ -4,8 +4,6 @@
 
 #include "lib/compiler/compiler.h"
 
-enum { KILN_MIB = 1 << 20 };
-
 typedef struct {
     kiln_compiler_settings given; /* without cache_dir, and with every limit filled in */
     char **environment;           /* the workers': NAME=VALUE, ending with NULL */

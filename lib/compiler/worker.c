@@ -32,7 +32,7 @@ static uint64_t now_ns(void)
 static bool within_limits(void *data)
 {
     attempt *run = data;
-    const kiln_compiler_settings *limits = &run->setup->given;
+    const kiln_limits *limits = &run->setup->given.limits;
     /* A long gap means that the application was suspended, which is not the job's fault. */
     uint64_t gap_ns = now_ns() - run->checked_ns;
     if (gap_ns < (uint64_t)KILN_CHANNEL_TICK_MS * NS_PER_MS / 2)
@@ -40,9 +40,9 @@ static bool within_limits(void *data)
     run->checked_ns += gap_ns;
     run->spent_ns += gap_ns < NS_PER_SECOND / 2 ? gap_ns : NS_PER_SECOND / 2;
 
-    if (run->spent_ns / NS_PER_SECOND >= limits->max_seconds)
+    if (run->spent_ns / NS_PER_SECOND >= limits->seconds)
         run->outcome = TOO_SLOW;
-    else if (kiln_process_resident_bytes(run->worker) / KILN_MIB >= limits->max_memory_mib)
+    else if (kiln_process_resident_bytes(run->worker) / KILN_MIB >= limits->memory_mib)
         run->outcome = TOO_LARGE;
     else
         return true;
@@ -92,12 +92,12 @@ static kiln_status stop_and_explain(const kiln_compiler_setup *setup, kiln_proce
         return kiln_fail(KILN_ERROR_COMPILE,
                          "%s: the compiler was stopped at its time limit of %u s; "
                          "KILN_MAX_COMPILE_SECONDS raises it",
-                         subject, setup->given.max_seconds);
+                         subject, setup->given.limits.seconds);
     case TOO_LARGE:
         return kiln_fail(KILN_ERROR_COMPILE,
                          "%s: the compiler was stopped at its memory limit of %u MiB; "
                          "KILN_MAX_COMPILE_MIB raises it",
-                         subject, setup->given.max_memory_mib);
+                         subject, setup->given.limits.memory_mib);
     case OTHER_VERSION:
         return kiln_fail(KILN_ERROR_COMPILE,
                          "%s: " KILN_WORKER_FILE " belongs to another version of Kiln; restart the "
@@ -149,7 +149,7 @@ static kiln_status read_reply(const kiln_job *job, kiln_bytes bytes, kiln_result
 static void retire_if_grown(const kiln_compiler_setup *setup, kiln_process *worker)
 {
     uint64_t mib = kiln_process_resident_bytes(worker) / KILN_MIB;
-    if (mib > RETIREMENT_MIB || mib > setup->given.max_memory_mib / 2)
+    if (mib > RETIREMENT_MIB || mib > setup->given.limits.memory_mib / 2)
         kiln_process_stop(worker, NULL);
 }
 

@@ -6,6 +6,9 @@
 
 #include <unistd.h>
 
+/* For a group, by default. Each thread that runs one keeps that much. */
+enum { PRIVATE_MIB = 256 };
+
 static kiln_cpu_pool *pool_of(const kiln_device *device)
 {
     return device->info.state;
@@ -16,6 +19,7 @@ static kiln_status discover(kiln_context *context)
     const kiln_settings *settings = &context->settings;
     const kiln_processor *host = kiln_processor_find("cpu");
     uint32_t group = host->max_group_size;
+    unsigned private_mib = settings->max_private_mib ? settings->max_private_mib : PRIVATE_MIB;
     kiln_device_info info = {
         .arch.processor = host,
         .has_double = true,
@@ -26,7 +30,9 @@ static kiln_status discover(kiln_context *context)
         .max_group_size = group,
         .max_local_size = {group, group, group},
         .max_arg_bytes = host->max_arg_bytes,
-        .max_local_bytes = host->max_local_bytes,
+        .max_local_bytes = settings->max_local_kib ? (uint64_t)settings->max_local_kib << 10
+                                                   : host->max_local_bytes,
+        .max_private_bytes = (uint64_t)private_mib << 20,
         .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
     };
     kiln_machine_name(info.name, sizeof info.name);

@@ -1,4 +1,5 @@
 /* Loads a kernel's shared object from memory, so that no folder need be writable or executable. */
+#include "lib/compiler/files.h"
 #include "lib/cpu/parts.h"
 
 #include <dlfcn.h>
@@ -26,17 +27,6 @@ static void unique_path(int file, char path[PATH_BYTES])
     kiln_append(path, PATH_BYTES, "/%d", file);
 }
 
-static bool write_all(int file, kiln_bytes code)
-{
-    for (size_t done = 0; done < code.size;) {
-        ssize_t written = write(file, (const char *)code.data + done, code.size - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
 static kiln_status open_library(const kiln_program *program, void **library)
 {
     const char *kernel = program->info->name;
@@ -44,7 +34,7 @@ static kiln_status open_library(const kiln_program *program, void **library)
     kiln_append(path, PATH_BYTES / 2, "kiln-%s", kernel);
     int file = memfd_create(path, MFD_CLOEXEC);
     kiln_status status = KILN_OK;
-    if (file < 0 || !write_all(file, program->code)) {
+    if (file < 0 || !kiln_write_all(file, program->code)) {
         status = kiln_fail(
             KILN_ERROR_OUT_OF_MEMORY,
             "cannot hold kernel %s in a memory file: %s; free some memory, or raise ulimit -n",

@@ -10,5 +10,6 @@ tests_compiler_compiler_test_SOURCES = \
 	tests/compiler/fixture.c tests/compiler/fixture.h \
 	tests/compiler/key.c \
 	tests/compiler/kiln_jit.c \
+	tests/compiler/space.c \
 	tests/compiler/wire.c \
 	tests/compiler/worker.c

@@ -28,10 +28,14 @@ static bool ir_misses(void)
 static const char *only_entry(void)
 {
     g_autoptr(GDir) folder = g_dir_open(cache_dir(), 0, NULL);
-    const char *name = g_dir_read_name(folder);
-    ck_assert_ptr_nonnull(name);
-    const char *path = test_format("%s/%s", cache_dir(), name);
-    ck_assert_ptr_null(g_dir_read_name(folder));
+    const char *path = NULL;
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        if (g_str_equal(name, "tally.kiln"))
+            continue;
+        ck_assert_msg(!path, "there is also %s", name);
+        path = test_format("%s/%s", cache_dir(), name);
+    }
+    ck_assert_ptr_nonnull(path);
     return path;
 }
 

@@ -113,8 +113,13 @@ START_TEST(toolchain_changes_when_rebuilt_but_not_when_moved)
     kiln_hash rebuilt = kiln_toolchain_identify(moved);
     ck_assert(!kiln_hash_equal(first, rebuilt));
 
+    const char *same_size = test_write_file("moved/kiln-worker", "CODE");
+    ck_assert_int_eq(utimensat(AT_FDCWD, same_size, times, 0), 0);
+    kiln_hash reproduced = kiln_toolchain_identify(moved);
+    ck_assert(!kiln_hash_equal(rebuilt, reproduced));
+
     test_write_file("moved/library.bc", "more");
-    ck_assert(!kiln_hash_equal(rebuilt, kiln_toolchain_identify(moved)));
+    ck_assert(!kiln_hash_equal(reproduced, kiln_toolchain_identify(moved)));
 }
 END_TEST
 

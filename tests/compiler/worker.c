@@ -158,7 +158,7 @@ static void do_nothing(G_GNUC_UNUSED int signal)
 
 START_TEST(hung_worker_is_stopped_at_the_time_limit_despite_signals)
 {
-    g_autoptr(fixture) f = FIXTURE(.max_seconds = 1);
+    g_autoptr(fixture) f = FIXTURE(.limits.seconds = 1);
     kiln_prepare_job job = endless_job();
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = do_nothing}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
@@ -186,7 +186,7 @@ END_TEST
 START_TEST(module_over_the_size_limit_is_refused_at_once)
 {
     setenv("KILN_MAX_MODULE_MIB", "100", true);
-    g_autoptr(fixture) f = FIXTURE(.max_module_mib = 1);
+    g_autoptr(fixture) f = FIXTURE(.limits.module_mib = 1);
     const char *fits = test_format("%*s", 1 << 20, two_kernels);
     ck_assert_int_eq(try_job(f, job_for(KILN_LANGUAGE_IR, test_format(" %s", fits))),
                      KILN_ERROR_INVALID_ARGUMENT);

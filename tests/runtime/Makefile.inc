@@ -14,6 +14,7 @@ tests_runtime_runtime_test_SOURCES = \
 	tests/runtime/gpu_features.c \
 	tests/runtime/host_tasks.c \
 	tests/runtime/kiln_info.c \
+	tests/runtime/limits.c \
 	tests/runtime/marks.c \
 	tests/runtime/modules.c \
 	tests/runtime/process.c \

@@ -1,7 +1,8 @@
-#include "tests/support/support.h"
+#include "tests/conformance/fixture.h"
 
 #include <glib.h>
 #include <jansson.h>
+#include <sys/stat.h>
 
 #define INFO(...) TEST_RUN(test_build_path("bin/kiln-info"), __VA_ARGS__)
 
@@ -65,8 +66,46 @@ START_TEST(canonical_arch_prints_the_list_or_fails)
 }
 END_TEST
 
+static int files_shown_by(const char *option, const char *folder)
+{
+    test_result result = INFO(option, "--json");
+    ck_assert_msg(result.status == 0, "%s", result.err);
+    json_t *report = json_loads(result.out, 0, NULL);
+    const char *shown = NULL;
+    int files = -1, bytes = -1, limit = -1;
+    ck_assert_int_eq(json_unpack(report, "{ss si si si sn}", "folder", &shown, "files", &files,
+                                 "bytes", &bytes, "limit_bytes", &limit, "refusal"),
+                     0);
+    ck_assert_str_eq(shown, folder);
+    ck_assert(bytes == 4096 * files && limit == 7 << 20);
+    json_decref(report);
+    return files;
+}
+
+START_TEST(the_cache_is_shown_and_cleared)
+{
+    const char *folder = test_scratch_path("a \"caché\"\\");
+    g_setenv("KILN_CACHE_DIR", folder, TRUE);
+    g_setenv("KILN_MAX_CACHE_MIB", "7", TRUE);
+    ck_assert_int_eq(files_shown_by("--cache", folder), 0);
+    step_kernel(NULL);
+    ck_assert_int_eq(files_shown_by("--cache", folder), 1);
+    ASSERT_CONTAINS(INFO("--cache").out, "4 KiB of 7 MiB");
+    ck_assert_int_eq(files_shown_by("--clear-cache", folder), 0);
+    ck_assert_int_eq(files_shown_by("--cache", folder), 0);
+
+    ck_assert_int_eq(chmod(folder, 0777), 0);
+    ASSERT_CONTAINS(INFO("--cache").out, "not used  other users can write");
+    g_setenv("KILN_CACHE_DIR", test_write_file("file", ""), TRUE);
+    test_result refused = INFO("--clear-cache");
+    ck_assert_int_eq(refused.status, 1);
+    ASSERT_CONTAINS(refused.err, "Not a directory");
+}
+END_TEST
+
 TEST_SUITE(kiln_info)
 {
+    tcase_add_test(tests, the_cache_is_shown_and_cleared);
     tcase_add_test(tests, devices_and_absent_drivers_are_listed);
     tcase_add_loop_test(tests, json_describes_every_device, 0, test_device_count());
     tcase_add_test(tests, a_failed_selection_is_reported_beside_the_list);

@@ -152,14 +152,14 @@ END_TEST
 START_TEST(too_much_private_memory_is_refused_by_name)
 {
     kiln_module *module = module_of("KILN_KERNEL void hoard(int *x) {\n"
-                                    "    volatile int all[1 << 20];\n"
+                                    "    volatile int all[1 << 29];\n"
                                     "    all[x[0]] = 1;\n"
                                     "}\n");
     void *code;
     size_t bytes;
     ck_assert_int_eq(kiln_module_compile(module, "cpu", NULL, &code, &bytes), KILN_ERROR_COMPILE);
-    ASSERT_CONTAINS(kiln_error_message(), "'hoard' needs 4194304 bytes");
-    ASSERT_CONTAINS(kiln_error_message(), "1048576");
+    ASSERT_CONTAINS(kiln_error_message(), "'hoard' needs 2147483648 bytes");
+    ASSERT_CONTAINS(kiln_error_message(), "1073741824");
     kiln_module_release(module);
 }
 END_TEST

@@ -1,5 +1,7 @@
-/* kiln-info: lists devices and absent drivers through the public API, and checks spellings. */
+/* kiln-info: lists devices and absent drivers through the public API, checks spellings, and shows
+ * or clears the cache. */
 #include "arch/arch.h"
+#include "tools/info/cache.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -103,6 +105,15 @@ static const char *text_in(const json_t *object, const char *name)
     return json_string_value(json_object_get(object, name));
 }
 
+static char *show_bytes(uint64_t bytes)
+{
+    double size = (double)bytes / 1024;
+    const char *prefix = "KMGT";
+    for (; size >= 1024 && prefix[1]; prefix++)
+        size /= 1024;
+    return g_strdup_printf("%.4g %ciB", size, *prefix);
+}
+
 static char *show(const json_t *value, format format)
 {
     if (format == TEXT)
@@ -111,11 +122,13 @@ static char *show(const json_t *value, format format)
         return g_strdup(json_is_true(value) ? "yes" : "no");
     if (format == NUMBER)
         return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    double size = (double)json_integer_value(value) / 1024;
-    const char *prefix = "KMGT";
-    for (; size >= 1024 && prefix[1]; prefix++)
-        size /= 1024;
-    return g_strdup_printf("%.4g %ciB", size, *prefix);
+    return show_bytes(json_integer_value(value));
+}
+
+static void print_json(const json_t *report)
+{
+    json_dumpf(report, stdout, JSON_INDENT(2));
+    putchar('\n');
 }
 
 static void print_for_people(const json_t *report)
@@ -156,16 +169,42 @@ static int list_devices(bool json, bool unsupported_arch)
         return complain(EXIT_FAILURE, kiln_error_message());
     json_t *report = describe_machine(context);
     kiln_context_release(context);
-    if (json) {
-        json_dumpf(report, stdout, JSON_INDENT(2));
-        putchar('\n');
-    } else {
+    if (json)
+        print_json(report);
+    else
         print_for_people(report);
-    }
     const char *error = text_in(report, "error");
     int status = error ? complain(EXIT_FAILURE, error) : EXIT_SUCCESS;
     json_decref(report);
     return status;
+}
+
+static void print_cache(const cache_facts *cache, bool json)
+{
+    if (json) {
+        json_t *report =
+            json_pack("{so sI sI sI ss?}", "folder", json_text(cache->folder), "files",
+                      (json_int_t)cache->files, "bytes", (json_int_t)cache->bytes, "limit_bytes",
+                      (json_int_t)cache->limit_bytes, "refusal", cache->distrust);
+        print_json(report);
+        json_decref(report);
+        return;
+    }
+    g_autofree char *size = show_bytes(cache->bytes), *limit = show_bytes(cache->limit_bytes);
+    printf("folder    %s\nfiles     %" G_GUINT64_FORMAT "\nsize      %s of %s\n", cache->folder,
+           cache->files, size, limit);
+    if (cache->distrust)
+        printf("not used  %s\n", cache->distrust);
+}
+
+static int show_cache(bool clear, bool json)
+{
+    cache_facts cache;
+    g_autofree char *failure = cache_examine(clear, &cache);
+    if (!failure)
+        print_cache(&cache, json);
+    free(cache.folder);
+    return failure ? complain(EXIT_FAILURE, failure) : EXIT_SUCCESS;
 }
 
 /* Several words make one list, so that it may be typed without quotes. */
@@ -197,12 +236,15 @@ static int run(int argc, char **argv)
         return print_canonical(argv + 2);
 
     gboolean json = FALSE, unsupported_arch = FALSE, version = FALSE, canonical = FALSE;
+    gboolean cache = FALSE, clear_cache = FALSE;
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Write JSON", NULL},
         {"unsupported-arch", 0, 0, G_OPTION_ARG_NONE, &unsupported_arch,
          "As KILN_UNSUPPORTED_ARCH=1", NULL},
         {"canonical-arch", 0, 0, G_OPTION_ARG_NONE, &canonical,
          "Print the list that follows, or KILN_ARCH, in canonical form", NULL},
+        {"cache", 0, 0, G_OPTION_ARG_NONE, &cache, "Show the kernel cache's folder and size", NULL},
+        {"clear-cache", 0, 0, G_OPTION_ARG_NONE, &clear_cache, "Empty the kernel cache", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print Kiln's version", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -216,7 +258,8 @@ static int run(int argc, char **argv)
     if (argc > 1)
         return complain(EXIT_USAGE, "only --canonical-arch takes an argument; see --help");
     if (!version)
-        return list_devices(json, unsupported_arch);
+        return cache || clear_cache ? show_cache(clear_cache, json)
+                                    : list_devices(json, unsupported_arch);
     printf("kiln-info %s\n", kiln_version());
     return EXIT_SUCCESS;
 }

@@ -96,6 +96,8 @@ static const char *why_scalar(const kiln_host_kernel *k, const kiln_shapes *shap
         return "part of the kernel has no vector form, so the lanes of a sub-group take turns";
     if (k->local_size[0] == 1)
         return "the group has one work-item in dimension 0, along which vectors lie";
+    if (k->private_bytes > KILN_MAX_VECTORISED_PRIVATE_BYTES)
+        return "each work-item has over 1 MiB of private memory";
     return kiln_vectorise_obstacle(shapes)
                ? about_obstacle(kiln_vectorise_obstacle(shapes))
                : "scalar code is estimated to be faster, given what vectors would need below";

@@ -7,6 +7,9 @@
 #include "jit/ir/ir.h"
 #include "jit/vectorise/vectorise.h"
 
+/* A vector multiplies a work-item's memory by its width, so past this a kernel stays scalar. */
+enum { KILN_MAX_VECTORISED_PRIVATE_BYTES = 1 << 20 };
+
 /* The frame: the parameters of every function that runs work-items. */
 typedef enum {
     KILN_FRAME_RANGE,

@@ -9,7 +9,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_PRIVATE_BYTES = 1 << 20 };
+/* For a work-item. The launch enforces the lower, adjustable limit on a group. */
+enum { MAX_PRIVATE_BYTES = 1 << 30 };
 /* Interleaving stops before the private memory of one vector outgrows the first cache. */
 enum { CACHED_PRIVATE_BYTES = 16 << 10 };
 
@@ -74,6 +75,8 @@ static unsigned narrow_width(const kiln_host_kernel *k)
 static unsigned choose_width(const kiln_host_kernel *k, const kiln_region *region)
 {
     unsigned narrow = narrow_width(k), row = k->local_size[0];
+    if (k->private_bytes > KILN_MAX_VECTORISED_PRIVATE_BYTES)
+        return 1;
     kiln_vector_options options = options_for(k, region, narrow, true);
     if (k->unit->variant.vector_width == 1 || !kiln_vectorise_possible(region->function, &options))
         return 1;
