@@ -1,6 +1,7 @@
 /* Whether submitting on buffers gets slower as their history grows: the time of the last thousand
  * of 100,000 launches on the same two buffers, over that of the first thousand. */
 #include <kiln.h>
+#include <malloc.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,6 +76,8 @@ static void run(const scenario *s, kiln_kernel *kernel, double *first, double *l
     submit(queue, kernel, buffers, s->written, 2);
     must(kiln_queue_wait(queue));
 
+    /* Else the first commands would get the last round's pages, and only the last fresh ones. */
+    malloc_trim(0);
     sem_t gate;
     sem_init(&gate, 0, 0);
     kiln_arg both[] = {KILN_INOUT_ARG(buffers[0]), KILN_INOUT_ARG(buffers[1])};

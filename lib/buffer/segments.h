@@ -38,9 +38,11 @@ void kiln_segments_clear(kiln_segments *all);
 
 /* The one that holds that byte, or NULL past the end. */
 kiln_segment *kiln_segment_at(const kiln_segments *all, size_t offset);
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is a declarator */
 #define KILN_EACH_SEGMENT(it, all, from, to)                                        \
     for (kiln_segment *it = kiln_segment_at(all, from); (it) && (it)->start < (to); \
          (it) = (it)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Makes a segment start or end at that offset. */
 kiln_status kiln_segments_cut(kiln_segments *all, size_t offset);

@@ -79,13 +79,15 @@ kiln_status kiln_graph_bind_argument(kiln_graph *graph, kiln_node *node, size_t 
     if (binding->bound)
         return kiln_invalid("kiln_graph_bind: argument %zu of %s is parameter %zu already",
                             argument, recipe->name, binding->parameter);
-    const kiln_param *param = recipe->kernel ? &recipe->kernel->info->params[argument] : NULL;
-    kiln_parameter use = {.bound = true,
-                          .local = param && param->kind == KILN_PARAM_LOCAL,
-                          .pointer = param && is_pointer(recipe, argument),
-                          .only_kernels = param != NULL,
-                          .bytes = param ? param->bytes : recipe->args[argument].bytes,
-                          .user = recipe->name};
+    kiln_parameter use = {
+        .bound = true, .bytes = recipe->args[argument].bytes, .user = recipe->name};
+    if (recipe->kernel) {
+        const kiln_param *param = &recipe->kernel->info->params[argument];
+        use.local = param->kind == KILN_PARAM_LOCAL;
+        use.pointer = is_pointer(recipe, argument);
+        use.only_kernels = true;
+        use.bytes = param->bytes;
+    }
     KILN_TRY(declare(graph, parameter, use, "kiln_graph_bind"));
     set_binding(node, argument, parameter, 0);
     return KILN_OK;
