@@ -1,18 +1,19 @@
 #include "tests/conformance/fixture.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 /* Handles are kept within a leak checker's reach. The tests of releasing make their own. */
-G_LOCK_DEFINE_STATIC(fixture);
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* TSan cannot see one of GLib's */
 static GSList *kept;
 static GString *log_text;
 
 static void *keep(void *object)
 {
-    G_LOCK(fixture);
+    pthread_mutex_lock(&lock);
     kept = g_slist_prepend(kept, object);
-    G_UNLOCK(fixture);
+    pthread_mutex_unlock(&lock);
     return object;
 }
 
@@ -175,10 +176,10 @@ const char *device_text(const kiln_device *device, kiln_device_text_key key)
 void gather_log(void *unused, kiln_log_level level, const char *message)
 {
     (void)unused;
-    G_LOCK(fixture);
+    pthread_mutex_lock(&lock);
     log_text = log_text ? log_text : g_string_new("");
     g_string_append_printf(log_text, "%s%s\n", level == KILN_LOG_WARN ? "warning: " : "", message);
-    G_UNLOCK(fixture);
+    pthread_mutex_unlock(&lock);
 }
 
 const char *gathered_log(void)
