@@ -39,6 +39,6 @@ check-python:
 
 rust/spelling: LDLIBS = $(KILN_FLAGS)
 rust/distance.ll: rust/distance.rs
-	$(RUSTC) -O -C panic=abort --edition=2021 --crate-type=lib --emit=llvm-ir $< -o $@
+	$(RUSTC) -O --edition=2021 --crate-type=lib --emit=llvm-ir $< -o $@
 check-rust: rust/spelling rust/distance.ll
 	rust/spelling rust/distance.ll

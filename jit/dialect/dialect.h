@@ -35,6 +35,7 @@ void kiln_dialect_relax_math(kiln_unit *unit);
 kiln_status kiln_dialect_lower_opencl(kiln_unit *unit);
 void kiln_dialect_guard_divisions(kiln_unit *unit);
 void kiln_dialect_gather_reports(kiln_unit *unit);
+kiln_status kiln_dialect_gather_panics(kiln_unit *unit);
 kiln_status kiln_dialect_lower_builtins(kiln_unit *unit);
 kiln_status kiln_dialect_lower_atomics(kiln_unit *unit);
 kiln_status kiln_dialect_lower_groups(kiln_unit *unit);

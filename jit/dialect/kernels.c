@@ -56,6 +56,13 @@ static bool is_exported(LLVMValueRef function)
            linkage == LLVMWeakODRLinkage;
 }
 
+/* rustc exports its instances of generic functions, under either of its manglings. */
+static bool is_mangled_by_rustc(LLVMValueRef function)
+{
+    return g_regex_match_simple("^(_R[IN]|_ZN.*17h[0-9a-f]{16}E)", kiln_ir_name(function),
+                                G_REGEX_RAW, 0);
+}
+
 static kiln_status mark_kernels(kiln_unit *unit, bool may_imply)
 {
     g_autoptr(GHashTable) marked = annotated(unit->module, "kiln.kernel");
@@ -65,7 +72,8 @@ static kiln_status mark_kernels(kiln_unit *unit, bool may_imply)
     bool implicit = may_imply && !g_hash_table_size(marked);
 
     KILN_EACH_FUNCTION (function, unit->module) {
-        bool kernel = implicit ? is_exported(function) && returns_void(function)
+        bool kernel = implicit ? is_exported(function) && returns_void(function) &&
+                                     !is_mangled_by_rustc(function)
                                : g_hash_table_contains(marked, function);
         kiln_set_kernel(function, kernel && !LLVMIsDeclaration(function));
         if (kiln_is_kernel(function) && (!returns_void(function) || !*kiln_ir_name(function)))

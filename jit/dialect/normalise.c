@@ -12,6 +12,7 @@ kiln_status kiln_dialect_normalise(kiln_unit *unit, kiln_dialect dialect, bool f
     if (dialect == KILN_DIALECT_OPENCL)
         KILN_TRY(kiln_dialect_lower_opencl(unit));
     kiln_dialect_gather_reports(unit);
+    KILN_TRY(kiln_dialect_gather_panics(unit));
     KILN_TRY(kiln_dialect_lower_builtins(unit));
     KILN_TRY(kiln_dialect_lower_libm(unit));
     KILN_TRY(kiln_dialect_mark_parameters(unit));

@@ -169,8 +169,7 @@ static char *check_operation(LLVMValueRef instruction)
         return g_strdup("has an array whose size is known only at run time: give it a fixed size");
     case LLVMInvoke:
     case LLVMResume:
-        return g_strdup("handles exceptions, which devices lack: compile it with -fno-exceptions, "
-                        "or rustc's -C panic=abort");
+        return g_strdup("handles exceptions, which devices lack: compile it with -fno-exceptions");
     case LLVMIndirectBr:
     case LLVMCallBr:
         return g_strdup("uses a computed goto, which devices lack: use a switch");

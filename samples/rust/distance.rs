@@ -1,7 +1,7 @@
 // A kernel in stable Rust, which spelling.c runs. Its bounds checks hold on every device: a panic
 // fails the launch, with its place in this file.
 //
-//   rustc -O -C panic=abort --edition=2021 --crate-type=lib --emit=llvm-ir distance.rs
+//   rustc -O --edition=2021 --crate-type=lib --emit=llvm-ir distance.rs
 #![no_std]
 
 extern "C" {

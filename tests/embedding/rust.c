@@ -27,18 +27,18 @@ END_TEST
 
 /* Debian's is the oldest that users have, and the one on PATH is often the newest. */
 static const struct {
-    const char *rustc, *level, *form;
+    const char *rustc, *level, *form, *panic;
 } builds[] = {
-    {"rustc", "-Copt-level=2", "--emit=llvm-ir"},
-    {"rustc", "-Copt-level=0", "--emit=llvm-bc"},
-    {"/usr/bin/rustc", "-Copt-level=2", "--emit=llvm-ir"},
+    {"rustc", "-Copt-level=2", "--emit=llvm-ir", "-Cpanic=abort"},
+    {"rustc", "-Copt-level=0", "--emit=llvm-bc", "-Cpanic=unwind"},
+    {"/usr/bin/rustc", "-Copt-level=2", "--emit=llvm-ir", "-Cpanic=unwind"},
 };
 
 static kiln_kernel *build_risk(int index)
 {
     require_program(builds[index].rustc, "rustc");
     const char *path = test_scratch_path("panics");
-    TEST_RUN_OK(builds[index].rustc, builds[index].level, builds[index].form, "-Cpanic=abort",
+    TEST_RUN_OK(builds[index].rustc, builds[index].level, builds[index].form, builds[index].panic,
                 "--edition=2021", "--crate-type=lib", test_source_path("tests/embedding/panics.rs"),
                 "-o", path);
     size_t bytes;
@@ -47,6 +47,7 @@ static kiln_kernel *build_risk(int index)
     kiln_kernel *kernel;
     ASSERT_OK(kiln_module_register(NULL, ir, bytes, NULL, &module));
     ASSERT_OK(kiln_module_kernel(module, "risk", &kernel));
+    ck_assert_ptr_null(kiln_module_kernel_name(module, 1));
     kiln_module_release(module);
     return kernel;
 }

@@ -158,5 +158,4 @@ void kiln_dialect_gather_reports(kiln_unit *unit)
     LLVMValueRef fail = LLVMGetNamedFunction(unit->module, "__assert_fail");
     if (fail && is_glibcs_assert(fail))
         LLVMSetValueName2(fail, KILN_REPORT_FAIL, strlen(KILN_REPORT_FAIL));
-    kiln_report_gather_panics(unit);
 }

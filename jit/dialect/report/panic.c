@@ -5,6 +5,7 @@
  *   after:   call void @kiln.report.fail(ptr null, ptr @place, i32 0, ptr @"index out of bounds")
  *
  * Rust's layouts are not stable, so what cannot be recognised is left out of the message. */
+#include "jit/dialect/dialect.h"
 #include "jit/dialect/report/report.h"
 
 #include <string.h>
@@ -52,14 +53,18 @@ static void gather_panic(kiln_unit *unit, LLVMValueRef call)
     LLVMInstructionEraseFromParent(call);
 }
 
-void kiln_report_gather_panics(kiln_unit *unit)
+kiln_status kiln_dialect_gather_panics(kiln_unit *unit)
 {
+    /* A work-item stops where it panics, so nothing unwinds. */
+    if (LLVMGetNamedFunction(unit->module, "rust_eh_personality"))
+        KILN_TRY(kiln_unit_run(unit, "function(lower-invoke,unreachableblockelim)"));
     KILN_EACH_FUNCTION (function, unit->module) {
         g_autoptr(GPtrArray) calls = is_panic(function) ? kiln_ir_calls_of(function) : NULL;
         for (unsigned i = 0; calls && i < calls->len; i++)
             if (LLVMIsACallInst(calls->pdata[i]))
                 gather_panic(unit, calls->pdata[i]);
     }
+    return KILN_OK;
 }
 
 /* ---- The message, once inlining has made the arguments constants */

@@ -32,9 +32,7 @@ void kiln_report_build_if(const kiln_reporter *reporter, LLVMValueRef condition,
 
 /* ---- panic.c */
 
-/* Each becomes a failure with no expression, its location as the file and its cause as the
- * function. */
-void kiln_report_gather_panics(kiln_unit *unit);
+/* A panic is a failure with no expression, and these two in place of its file and function. */
 char *kiln_report_describe_panic(LLVMValueRef location, LLVMValueRef cause);
 
 /* ---- print.c, assert.c: each replaces all such calls in the kernel. */
