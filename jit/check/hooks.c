@@ -219,6 +219,15 @@ static void hook_barrier(kiln_instrumenter *in, LLVMValueRef call, uint32_t flag
     synchronise_before(in, LLVMGetNextInstruction(call), call, flags | KILN_SITE_LEAVES);
 }
 
+/* Lanes may wait here while others pass an earlier one. A first copy gathers them, so that all
+ * arrive at the second together. */
+static void hook_subgroup_barrier(kiln_instrumenter *in, LLVMValueRef call)
+{
+    kiln_ir_build_before(in->builder, call);
+    LLVMInsertIntoBuilder(in->builder, LLVMInstructionClone(call));
+    hook_barrier(in, call, KILN_SITE_SUBGROUP);
+}
+
 /* A suppressed read gives 0, and dividing by that must not end the application. Only the most
  * negative number and 0 are their own negations, and either may as well be divided by 1. */
 static void guard_division(const kiln_instrumenter *in, LLVMValueRef division)
@@ -270,6 +279,8 @@ void kiln_check_hook_kernel(kiln_instrumenter *in)
             synchronise_before(in, instruction, instruction, ordering_flags(in, instruction));
         } else if (kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER) {
             hook_barrier(in, instruction, 0);
+        } else if (kiln_builtin_called(instruction) == KILN_BUILTIN_SUBGROUP_BARRIER) {
+            hook_subgroup_barrier(in, instruction);
         } else if (kiln_is_division(instruction)) {
             guard_division(in, instruction);
         } else if (LLVMIsAGetElementPtrInst(instruction)) {

@@ -65,6 +65,17 @@ static LLVMValueRef make_atomic(LLVMValueRef access, const kiln_atomic *atomic)
     return access;
 }
 
+/* A success must not write to *expected, which it may just have handed to another thread. */
+static LLVMValueRef place_for_old_value(LLVMBuilderRef builder, LLVMValueRef expected,
+                                        LLVMTypeRef type, LLVMValueRef swapped)
+{
+    if (LLVMIsAAllocaInst(expected))
+        return expected;
+    LLVMValueRef unused = kiln_ir_entry_alloca(kiln_ir_function_of(swapped), type);
+    return LLVMBuildSelect(builder, swapped, unused,
+                           LLVMBuildPointerCast(builder, expected, LLVMTypeOf(unused), ""), "");
+}
+
 static LLVMValueRef compare_exchange(LLVMBuilderRef builder, const kiln_atomic *atomic)
 {
     LLVMModuleRef module =
@@ -76,8 +87,10 @@ static LLVMValueRef compare_exchange(LLVMBuilderRef builder, const kiln_atomic *
     LLVMValueRef pair = LLVMBuildAtomicCmpXchgSyncScope(
         builder, atomic->pointer, expected, LLVMBuildBitCast(builder, atomic->value, bits, ""),
         ordering(atomic, true, true), ordering(atomic, true, false), scope_id(atomic));
-    LLVMBuildStore(builder, LLVMBuildExtractValue(builder, pair, 0, ""), atomic->expected);
-    return LLVMBuildExtractValue(builder, pair, 1, "");
+    LLVMValueRef swapped = LLVMBuildExtractValue(builder, pair, 1, "");
+    LLVMValueRef place = place_for_old_value(builder, atomic->expected, bits, swapped);
+    LLVMBuildStore(builder, LLVMBuildExtractValue(builder, pair, 0, ""), place);
+    return swapped;
 }
 
 static LLVMValueRef fence(LLVMBuilderRef builder, const kiln_atomic *atomic)

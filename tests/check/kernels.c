@@ -256,6 +256,37 @@ KERNEL(missing_barrier_before_reuse)
     out[ID] = value;
 }
 
+/* The even lanes wait at the last barrier while the odd ones pass two of their own. */
+KERNEL(missing_subgroup_barrier)
+{
+    KILN_LOCAL int tile[GROUP];
+    tile[LOCAL_ID] = kiln_group_scan_inclusive(in[ID], KILN_OP_ADD);
+    if (ID % 2) {
+        kiln_subgroup_barrier();
+        int other = tile[LOCAL_ID ^ 2];
+        kiln_subgroup_barrier();
+        tile[LOCAL_ID] = kiln_subgroup_reduce(other, KILN_OP_MAX);
+    }
+    if (!bug)
+        kiln_subgroup_barrier();
+    out[ID] = tile[LOCAL_ID | 1]; /* FAULT */
+}
+
+KERNEL(subgroup_barrier_between_subgroups)
+{
+    KILN_LOCAL int tile[GROUP];
+    tile[LOCAL_ID] = in[ID];
+    kiln_subgroup_barrier();
+    out[ID] = tile[LOCAL_ID ^ (bug ? kiln_subgroup_size() : 1)]; /* FAULT */
+}
+
+/* Only a swap that fails writes to what it expected. */
+KERNEL(swaps_that_share_a_guess)
+{
+    out[ID] = bug * ID;
+    kiln_atomic_compare_exchange(&out[ID], in, 1, 0, KILN_SCOPE_DEVICE); /* FAULT */
+}
+
 KERNEL(sum_without_atomics)
 {
     (void)out;
