@@ -10,9 +10,9 @@ START_TEST(optimised_c_matches_the_host)
     test_result clang =
         TEST_RUN_OK(test_llvm_tool("clang"), chosen[0], chosen[1], "-S", "-emit-llvm",
                     test_source_path("tests/spirv/kernels/idioms.c"), "-o", "-");
-    const char *parts[] = {"vectorised_loops",     "sums_of_powers", "wide_arithmetic",
-                           "small_structs",        "tables",         "block_moves",
-                           "linked_private_memory"};
+    const char *parts[] = {
+        "vectorised_loops", "sums_of_powers", "wide_arithmetic",       "small_structs",
+        "tables",           "block_moves",    "linked_private_memory", "partly_cleared_arrays"};
     assert_same_as_host(clang.out, &(GPtrArray){(void **)parts, G_N_ELEMENTS(parts)});
 }
 END_TEST

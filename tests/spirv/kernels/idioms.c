@@ -119,6 +119,15 @@ static void linked_private_memory(const slot *in, slot *out)
         out->u32[i] = *node->value + own++;
 }
 
+static void partly_cleared_arrays(const slot *in, slot *out)
+{
+    uint32_t words[24] = {in->u32[0], 7};
+    uint8_t bytes[40] = {in->u8[9]};
+    memset(bytes + 20, in[1].u8[0], 17);
+    for (int i = 0; i < 8; i++)
+        out->u32[i] = words[in->u8[i] % 24] + bytes[in->u8[i] % 40];
+}
+
 void item(const slot *restrict in, slot *restrict out)
 {
     vectorised_loops(in, &out[0]);
@@ -128,4 +137,5 @@ void item(const slot *restrict in, slot *restrict out)
     tables(in, &out[4]);
     block_moves(in, &out[5]);
     linked_private_memory(in, &out[6]);
+    partly_cleared_arrays(in, &out[7]);
 }
