@@ -181,6 +181,40 @@ START_TEST(the_cards_compile_errors_and_limits_appear)
 }
 END_TEST
 
+/* The sum of 1 to 128, by a kernel that takes every sub-group for a warp of 32. */
+static int sum_by_warps(kiln_context *context, kiln_device *device)
+{
+    static const char source[] =
+        "#include <kiln.h>\n"
+        "KILN_KERNEL void sum(int *total) {\n"
+        "    int part = kiln_global_id(0) + 1;\n"
+        "    for (unsigned by = 16; by > 0; by /= 2) part += kiln_subgroup_shuffle_down(part, "
+        "by);\n"
+        "    if (kiln_subgroup_lane() == 0) kiln_atomic_add(total, part);\n"
+        "}\n";
+    kiln_queue *queue = in_order_queue(device);
+    int *total = shared_zeros(queue, sizeof *total);
+    ASSERT_OK(kiln_launch(queue, new_kernel(context, KILN_LANGUAGE_C, source, "sum"),
+                          &KILN_ARG(total), 1, LAUNCH(KILN_RANGE(128), .local = KILN_RANGE(128))));
+    ASSERT_OK(kiln_queue_wait(queue));
+    return *total;
+}
+
+/* In a wave of 64 it misses the upper half: 33 to 64, and 97 to 128. The doubles show the same. */
+START_TEST(assuming_32_lanes_is_right_on_sm_86_and_wrong_on_gfx908)
+{
+    if (_i) {
+        test_use_fake_gpu("sm_86");
+        test_use_fake_gpu("gfx908");
+    }
+    kiln_context *context = rehearsing("sm_86,gfx908");
+    kiln_device *amd = selected(context, "hsa");
+    ck_assert_uint_eq(device_property(amd, KILN_DEVICE_IS_REHEARSAL), !_i);
+    ck_assert_int_eq(sum_by_warps(context, selected(context, "cuda")), 128 * 129 / 2);
+    ck_assert_int_eq(sum_by_warps(context, amd), 128 * 129 / 2 - 16 * (33 + 64) - 16 * (97 + 128));
+}
+END_TEST
+
 TEST_SUITE(rehearsal)
 {
     tcase_add_test(tests, rehearsal_needs_the_switch_and_the_refusal_names_it);
@@ -191,4 +225,5 @@ TEST_SUITE(rehearsal)
     tcase_add_test(tests, a_launch_is_refused_memory_that_the_card_could_not_reach);
     tcase_add_test(tests, pointers_in_device_memory_mean_the_same_to_kernels_and_the_host);
     tcase_add_test(tests, the_cards_compile_errors_and_limits_appear);
+    tcase_add_loop_test(tests, assuming_32_lanes_is_right_on_sm_86_and_wrong_on_gfx908, 0, 2);
 }
