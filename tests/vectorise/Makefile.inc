@@ -9,6 +9,7 @@ tests_vectorise_vectorise_test_SOURCES = \
 	tests/vectorise/generate.c tests/vectorise/generate.h \
 	tests/vectorise/huge.c \
 	tests/vectorise/promises.c \
+	tests/vectorise/random.c \
 	tests/vectorise/results.c
 EXTRA_DIST += \
 	tests/vectorise/kernels/barriers.c \
@@ -17,4 +18,5 @@ EXTRA_DIST += \
 	tests/vectorise/kernels/control.c \
 	tests/vectorise/kernels/indices.c \
 	tests/vectorise/kernels/memory.c \
-	tests/vectorise/kernels/on_host.c
+	tests/vectorise/kernels/on_host.c \
+	tests/vectorise/kernels/random.h

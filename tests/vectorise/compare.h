@@ -1,4 +1,4 @@
-/* Holds a kernel's results on the CPU device, at several vector widths, against host C's. */
+/* Holds a kernel's results on a device, at several vector widths, against host C's. */
 #ifndef KILN_TESTS_VECTORISE_COMPARE_H
 #define KILN_TESTS_VECTORISE_COMPARE_H
 
@@ -9,8 +9,8 @@ typedef struct {
 } test_range;
 
 typedef struct {
-    const char *arch;
-    unsigned width; /* 0: the compiler's choice */
+    const char *arch;              /* of the CPU, or NULL for the default device */
+    unsigned width, subgroup_size; /* 0: the compiler's choice */
 } test_variant;
 
 /* Runs every kernel of the file, which uses kernels/common.h, over each range as each variant. */

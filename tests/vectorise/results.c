@@ -1,10 +1,8 @@
 /* Vectorised code, scalar code and host C give the same bits. */
 #include "tests/support/support.h"
 #include "tests/vectorise/compare.h"
-#include "tests/vectorise/generate.h"
 
 #include <glib.h>
-#include <stdlib.h>
 
 static const char *const files[] = {"control.c", "indices.c", "memory.c", "barriers.c",
                                     "bundles.c"};
@@ -14,7 +12,7 @@ static const test_range ranges[] = {{{301, 1, 1}, {43, 1, 1}}, {{64, 4, 2}, {32,
 
 /* 64 lanes is the widest that AVX-512 gets, and x86-64 has neither masks nor gathers. */
 static const test_variant variants[] = {
-    {"cpu", 1}, {"cpu", 0}, {"cpu", 8}, {"cpu", 64}, {"x86-64", 4}};
+    {"cpu", 1, 0}, {"cpu", 0, 0}, {"cpu", 8, 0}, {"cpu", 64, 0}, {"x86-64", 4, 0}};
 
 START_TEST(kernels_match_host_c_at_every_width)
 {
@@ -29,31 +27,7 @@ START_TEST(groups_narrower_than_a_vector_match_host_c)
 {
     static const test_range narrow[] = {{{6, 9, 4}, {3, 3, 2}}, {{2, 64, 1}, {1, 32, 1}}};
     test_compare_with_host(test_source_path("tests/vectorise/kernels/barriers.c"), narrow,
-                           G_N_ELEMENTS(narrow), &(test_variant){"cpu", 0}, 1);
-}
-END_TEST
-
-enum { KERNELS_PER_BATCH = 6 };
-
-static unsigned setting(const char *name, unsigned usual)
-{
-    const char *value = getenv(name);
-    return value ? strtoul(value, NULL, 10) : usual;
-}
-
-START_TEST(random_kernels_match_host_c)
-{
-    g_autoptr(GString) source =
-        g_string_new("#include \"common.h\"\n"
-                     "static int least(int a, int b) { return a < b ? a : b; }\n"
-                     "static int most(int a, int b) { return a > b ? a : b; }\n");
-    for (unsigned i = 0; i < KERNELS_PER_BATCH; i++) {
-        g_autofree char *kernel = test_generate_kernel(_i * KERNELS_PER_BATCH + i, i % 3 == 0);
-        g_string_append(source, kernel);
-    }
-    const test_variant some[] = {{"cpu", 1}, {"cpu", 0}, {_i % 3 ? "cpu" : "x86-64", 4 << _i % 3}};
-    test_compare_with_host(test_write_file("random.c", source->str), &ranges[_i % 2], 1, some,
-                           G_N_ELEMENTS(some));
+                           G_N_ELEMENTS(narrow), &(test_variant){"cpu", 0, 0}, 1);
 }
 END_TEST
 
@@ -62,7 +36,4 @@ TEST_SUITE(results)
     tcase_add_loop_test(tests, kernels_match_host_c_at_every_width, 0,
                         G_N_ELEMENTS(files) * G_N_ELEMENTS(variants));
     tcase_add_test(tests, groups_narrower_than_a_vector_match_host_c);
-    int first = (int)setting("KILN_TEST_FIRST_BATCH", 0);
-    tcase_add_loop_test(tests, random_kernels_match_host_c, first,
-                        first + (int)setting("KILN_TEST_BATCHES", 6));
 }
