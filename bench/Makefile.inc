@@ -35,6 +35,7 @@ bench_kiln_bench_SOURCES = \
 EXTRA_DIST += bench/fields bench/workload
 
 include bench/algorithms/Makefile.inc
+include bench/applications/Makefile.inc
 include bench/buffers/Makefile.inc
 include bench/compile/Makefile.inc
 include bench/shadow/Makefile.inc

@@ -33,6 +33,7 @@ include tests/doubles/Makefile.inc
 include tests/cuda/Makefile.inc
 include tests/hsa/Makefile.inc
 include tests/cc/Makefile.inc
+include tests/applications/Makefile.inc
 include tests/contract/Makefile.inc
 include tests/embedding/Makefile.inc
 include tests/manual/Makefile.inc

@@ -1,0 +1,13 @@
+#ifndef KILN_BENCH_APPLICATIONS_CLOCK_H
+#define KILN_BENCH_APPLICATIONS_CLOCK_H
+
+#include <time.h>
+
+static inline double milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+#endif
