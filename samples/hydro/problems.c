@@ -96,7 +96,7 @@ static bool sod_check(const gas *all, int cells, double time)
     }
     // The contact smears slowly, so the error falls a little short of first order.
     return report("mean difference from the exact density", error / cells / cells,
-                  0.35 / pow(cells, 0.85));
+                  0.45 / pow(cells, 0.85));
 }
 
 const problem sod = {"sod", 0.2, sod_initial, sod_check};

@@ -2,11 +2,24 @@
 
 #include <math.h>
 
+static const unsigned char *draw_small_blast(size_t *bytes)
+{
+    const char *path = test_scratch_path("blast.ppm");
+    test_result run = TEST_RUN_OK(HYDRO, "blast", "--cells=16", "--patch=8", "--picture", path);
+    ASSERT_CONTAINS(run.out, "Sedov's radius");
+    return (const unsigned char *)test_read_file(path, bytes);
+}
+
+/* Theory allows so coarse a blast much room, so it is held to the CPU's as well. */
 START_TEST(sod_and_the_blast_match_theory)
 {
+    size_t bytes = 0;
+    const unsigned char *on_cpu = draw_small_blast(&bytes);
     test_use_device(_i);
+    const unsigned char *on_device = draw_small_blast(NULL);
+    for (size_t i = 0; i < bytes; i++)
+        ck_assert_int_le(abs(on_device[i] - on_cpu[i]), 1);
     ASSERT_CONTAINS(TEST_RUN_OK(HYDRO, "sod", "--cells=16", "--patch=8").out, "exact density");
-    ASSERT_CONTAINS(TEST_RUN_OK(HYDRO, "blast", "--cells=16", "--patch=8").out, "Sedov's radius");
 }
 END_TEST
 
