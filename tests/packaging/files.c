@@ -24,8 +24,7 @@ START_TEST(a_moved_tool_gives_its_help_and_version)
     const char *root = move_installation();
     const char *tool = test_format("%s" BINDIR "/%s", root, tools[_i]);
     const char *help = TEST_RUN_OK(tool, "--help").out;
-    ASSERT_CONTAINS(help, "Usage:");
-    ASSERT_CONTAINS(help, tools[_i]);
+    ASSERT_CONTAINS(help, test_format("Usage: %s ", tools[_i]));
     ASSERT_CONTAINS(TEST_RUN_OK(tool, "--version").out, PACKAGE_VERSION);
 }
 END_TEST

@@ -12,6 +12,20 @@
 
 enum { EXIT_USAGE = 2 };
 
+static const char usage[] =
+    "Usage: kiln-info [--json] [--unsupported-arch]\n"
+    "  or:  kiln-info [--json] --cache | --clear-cache\n"
+    "  or:  kiln-info --canonical-arch [LIST]\n"
+    "Lists the devices with their limits, marks the default under the present settings,\n"
+    "and says why each absent driver is absent.\n"
+    "\n"
+    "  --json               write one JSON object\n"
+    "  --unsupported-arch   allow an architecture that Kiln's tests do not cover\n"
+    "  --cache              show the kernel cache's folder and size instead\n"
+    "  --clear-cache        empty the cache, and then show it\n"
+    "  --canonical-arch     print LIST, or else KILN_ARCH, in canonical form\n"
+    "  --help, --version\n";
+
 typedef enum { TEXT, FLAG, NUMBER, BYTES } format;
 
 static const struct {
@@ -236,23 +250,25 @@ static int run(int argc, char **argv)
         return print_canonical(argv + 2);
 
     gboolean json = FALSE, unsupported_arch = FALSE, version = FALSE, canonical = FALSE;
-    gboolean cache = FALSE, clear_cache = FALSE;
+    gboolean cache = FALSE, clear_cache = FALSE, help = FALSE;
     const GOptionEntry options[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Write JSON", NULL},
-        {"unsupported-arch", 0, 0, G_OPTION_ARG_NONE, &unsupported_arch,
-         "As KILN_UNSUPPORTED_ARCH=1", NULL},
-        {"canonical-arch", 0, 0, G_OPTION_ARG_NONE, &canonical,
-         "Print the list that follows, or KILN_ARCH, in canonical form", NULL},
-        {"cache", 0, 0, G_OPTION_ARG_NONE, &cache, "Show the kernel cache's folder and size", NULL},
-        {"clear-cache", 0, 0, G_OPTION_ARG_NONE, &clear_cache, "Empty the kernel cache", NULL},
-        {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print Kiln's version", NULL},
+        {.long_name = "json", .arg_data = &json},
+        {.long_name = "unsupported-arch", .arg_data = &unsupported_arch},
+        {.long_name = "canonical-arch", .arg_data = &canonical},
+        {.long_name = "cache", .arg_data = &cache},
+        {.long_name = "clear-cache", .arg_data = &clear_cache},
+        {.long_name = "version", .arg_data = &version},
+        {.long_name = "help", .short_name = 'h', .arg_data = &help},
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GOptionContext) parser = g_option_context_new("- list Kiln's devices");
+    g_autoptr(GOptionContext) parser = g_option_context_new(NULL);
     g_autoptr(GError) error = NULL;
+    g_option_context_set_help_enabled(parser, FALSE);
     g_option_context_add_main_entries(parser, options, NULL);
     if (!g_option_context_parse(parser, &argc, &argv, &error))
         return complain(EXIT_USAGE, error->message);
+    if (help)
+        return fputs(usage, stdout) < 0;
     if (canonical)
         return complain(EXIT_USAGE, "--canonical-arch goes with no other option");
     if (argc > 1)
