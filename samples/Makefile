@@ -5,6 +5,7 @@
 #   make check-nbody      one of them
 CFLAGS = -O2 -Wall
 LLVM_CONFIG = llvm-config-14
+MPIRUN ?= mpirun
 RUSTC = rustc
 # The one for which the distribution installs NumPy and llvmlite.
 PYTHON = /usr/bin/python3
@@ -14,12 +15,16 @@ KILN_FLAGS = $(shell pkg-config --cflags --libs kiln)
 LLVM_FLAGS = $(shell $(LLVM_CONFIG) --cflags --ldflags --libs)
 
 built = nbody formula/formula rust/spelling rust/distance.ll
-checks = check-nbody check-formula check-python check-rust
+checks = check-nbody check-poisson check-hydro check-mpi check-formula check-python check-rust
 
 all: $(built)
+	$(MAKE) -C poisson
+	$(MAKE) -C hydro
 check: $(checks)
 clean:
 	$(RM) $(built)
+	$(MAKE) -C poisson clean
+	$(MAKE) -C hydro clean
 .PHONY: all check clean $(checks)
 
 # Kernels in the same file as the host's code need kiln-cc.
@@ -27,6 +32,13 @@ nbody: CC = kiln-cc
 nbody: CFLAGS += -O3 -march=native -fno-math-errno
 check-nbody: nbody
 	./nbody
+
+# The simulations have makefiles of their own.
+check-poisson check-hydro: check-%:
+	$(MAKE) -C $* check
+check-mpi:
+	$(MAKE) -C hydro hydro-mpi
+	$(MPIRUN) -n 2 hydro/hydro-mpi sod --cells 32 --patch 16
 
 # Any compiler builds a program that hands Kiln its kernels as IR.
 formula/formula: formula/formula.c formula/parse.c formula/parse.h
