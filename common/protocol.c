@@ -36,7 +36,7 @@ static void wire_prepare_job(kiln_wire *wire, kiln_prepare_job *job)
     KILN_WIRE_PLAIN(wire, job->language);
     kiln_wire_bytes(wire, &job->code);
     wire_parts(wire, job);
-    KILN_WIRE_PLAIN(wire, job->partial);
+    kiln_wire_bool(wire, &job->partial);
     wire_strings(wire, &options, &job->option_count);
     kiln_wire_optional_string(wire, (char **)&job->directory);
     kiln_wire_optional_string(wire, (char **)&job->dump_dir);
@@ -70,8 +70,20 @@ static void wire_param(kiln_wire *wire, kiln_param *param)
     KILN_WIRE_PLAIN(wire, param->kind);
     KILN_WIRE_PLAIN(wire, param->offset);
     KILN_WIRE_PLAIN(wire, param->bytes);
-    KILN_WIRE_PLAIN(wire, param->constant);
+    kiln_wire_bool(wire, &param->constant);
     kiln_wire_bytes(wire, &param->gaps);
+}
+
+/* A launch writes each argument, and the address of any report, into a block of arg_bytes. */
+static bool arguments_fit(const kiln_kernel_info *kernel)
+{
+    for (uint32_t i = 0; i < kernel->param_count; i++) {
+        const kiln_param *param = &kernel->params[i];
+        if ((uint64_t)param->offset + param->bytes > kernel->arg_bytes ||
+            (param->kind != KILN_PARAM_VALUE && param->bytes != sizeof(uint64_t)))
+            return false;
+    }
+    return !(kernel->uses & KILN_USES_REPORT) || kernel->arg_bytes >= sizeof(uint64_t);
 }
 
 static void wire_kernel(kiln_wire *wire, kiln_kernel_info *kernel)
@@ -85,6 +97,7 @@ static void wire_kernel(kiln_wire *wire, kiln_kernel_info *kernel)
     KILN_WIRE_PLAIN(wire, kernel->required_local);
     KILN_WIRE_PLAIN(wire, kernel->local_bytes);
     kiln_wire_bytes(wire, &kernel->texts);
+    wire->failed |= wire->reading && !arguments_fit(kernel);
 }
 
 static void wire_prepared(kiln_wire *wire, kiln_prepared *prepared)
@@ -105,6 +118,7 @@ static void wire_entry(kiln_wire *wire, kiln_entry *entry)
     KILN_WIRE_PLAIN(wire, entry->vector_width);
     KILN_WIRE_PLAIN(wire, entry->row_dimension);
     KILN_WIRE_PLAIN(wire, entry->tile);
+    wire->failed |= entry->row_dimension > 2;
 }
 
 static void wire_binary(kiln_wire *wire, kiln_binary *binary)
@@ -161,6 +175,13 @@ void kiln_result_clear(kiln_result *result)
 {
     kiln_prepared_clear(&result->prepared);
     kiln_binary_clear(&result->binary);
+}
+
+bool kiln_result_answers(const kiln_result *result, const kiln_job *job)
+{
+    bool needs_entry =
+        job->compile.kernel && !(job->compile.variant.flags & KILN_VARIANT_EXPLANATION);
+    return result->kind == job->kind && (!needs_entry || result->binary.entry_count > 0);
 }
 
 kiln_job_description kiln_job_describe(const kiln_job *job)

@@ -44,6 +44,9 @@ void kiln_wire_reply(kiln_wire *wire, kiln_reply *reply);
 void kiln_job_clear(kiln_job *job);
 void kiln_result_clear(kiln_result *result);
 
+/* Whether a result that was read has the parts that the job's caller will use. */
+bool kiln_result_answers(const kiln_result *result, const kiln_job *job);
+
 static inline const char *kiln_job_name(const kiln_job *job)
 {
     const char *name = job->kind == KILN_JOB_PREPARE ? job->prepare.name : job->compile.name;

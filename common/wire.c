@@ -47,6 +47,15 @@ void kiln_wire_raw(kiln_wire *wire, void *value, size_t size)
         append(wire, value, size);
 }
 
+void kiln_wire_bool(kiln_wire *wire, bool *value)
+{
+    uint8_t byte = *value;
+    KILN_WIRE_PLAIN(wire, byte);
+    wire->failed |= byte > 1;
+    if (wire->reading)
+        *value = byte;
+}
+
 void kiln_wire_bytes(kiln_wire *wire, kiln_bytes *bytes)
 {
     uint64_t size = bytes->size;
@@ -75,8 +84,8 @@ void kiln_wire_string(kiln_wire *wire, char **string)
 
 void kiln_wire_optional_string(kiln_wire *wire, char **string)
 {
-    uint8_t present = *string != NULL;
-    KILN_WIRE_PLAIN(wire, present);
+    bool present = *string != NULL;
+    kiln_wire_bool(wire, &present);
     if (present)
         kiln_wire_string(wire, string);
 }

@@ -34,6 +34,7 @@ static inline bool kiln_wire_complete(const kiln_wire *wire)
 void kiln_wire_raw(kiln_wire *wire, void *value, size_t size);
 #define KILN_WIRE_PLAIN(wire, value) kiln_wire_raw(wire, &(value), sizeof(value))
 
+void kiln_wire_bool(kiln_wire *wire, bool *value);
 void kiln_wire_bytes(kiln_wire *wire, kiln_bytes *bytes);
 void kiln_wire_string(kiln_wire *wire, char **string);
 void kiln_wire_optional_string(kiln_wire *wire, char **string);

@@ -39,3 +39,4 @@ include tests/embedding/Makefile.inc
 include tests/manual/Makefile.inc
 include tests/packaging/Makefile.inc
 include tests/diagnose/Makefile.inc
+include tests/fuzz/Makefile.inc

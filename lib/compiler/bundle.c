@@ -264,7 +264,7 @@ bool kiln_bundle_list_find(const kiln_bundle_list *list, const kiln_job *job,
                            kiln_bundle_match match, kiln_result *result)
 {
     const kiln_bundle *first = list->first;
-    if (!first || kiln_job_has_source(job))
+    if (!first || kiln_job_has_source(job) || job->prepare.partial)
         return false;
     const kiln_bytes *found = job->kind == KILN_JOB_PREPARE
                                   ? find_prepared(first, &job->prepare)
@@ -273,7 +273,7 @@ bool kiln_bundle_list_find(const kiln_bundle_list *list, const kiln_job *job,
         return false;
     kiln_wire wire = kiln_wire_reader(*found);
     kiln_wire_result(&wire, result);
-    if (kiln_wire_complete(&wire) &&
+    if (kiln_wire_complete(&wire) && kiln_result_answers(result, job) &&
         (!job->compile.kernel || keep_entry(&result->binary, job->compile.kernel)))
         return true;
     kiln_result_clear(result);

@@ -74,14 +74,14 @@ static bool find_slot(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *s
     return false;
 }
 
-static bool read_entry(const kiln_cache *cache, const kiln_cache_slot *slot, kiln_bytes entry,
-                       kiln_result *result)
+static bool read_entry(const kiln_cache *cache, const kiln_job *job, const kiln_cache_slot *slot,
+                       kiln_bytes entry, kiln_result *result)
 {
     kiln_hash key;
     kiln_wire wire = kiln_wire_unseal(entry);
     KILN_WIRE_PLAIN(&wire, key);
     kiln_wire_result(&wire, result);
-    if (wire.failed || !kiln_hash_equal(key, slot->key))
+    if (wire.failed || !kiln_hash_equal(key, slot->key) || !kiln_result_answers(result, job))
         kiln_compiler_note(cache->setup, "the cache entry %s is damaged", slot->path);
     else if (kiln_inputs_unchanged(cache->setup, &result->prepared, &wire))
         return true;
@@ -99,7 +99,7 @@ bool kiln_cache_load(kiln_cache *cache, const kiln_job *job, kiln_cache_slot *sl
     kiln_bytes entry = {0};
     struct stat info;
     bool hit = kiln_read_file(slot->path, &entry, &info) && kiln_file_is_private(&info) &&
-               read_entry(cache, slot, entry, result);
+               read_entry(cache, job, slot, entry, result);
     free(entry.data);
     if (hit)
         kiln_space_touch(slot->path, &info);

@@ -133,7 +133,8 @@ static kiln_status read_reply(const kiln_job *job, kiln_bytes bytes, kiln_result
     kiln_wire wire = kiln_wire_reader(bytes);
     kiln_wire_reply(&wire, &reply);
     kiln_status status = reply.status;
-    if (!kiln_wire_complete(&wire))
+    if (!kiln_wire_complete(&wire) ||
+        (status == KILN_OK && !kiln_result_answers(&reply.result, job)))
         status = kiln_fail(KILN_ERROR_COMPILE, "%s: could not read the compiler's reply",
                            kiln_job_name(job));
     else if (status != KILN_OK)
