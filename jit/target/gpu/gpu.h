@@ -41,6 +41,9 @@ kiln_status kiln_gpu_lower(kiln_unit *unit, const kiln_gpu *gpu, kiln_binary *bi
 /* The static local memory that a kernel reaches, padded for the memory sized at launch. */
 uint64_t kiln_gpu_local_bytes(LLVMValueRef kernel);
 kiln_status kiln_gpu_check_local_bytes(const kiln_unit *unit, const kiln_entry *entry);
+/* Also sets the entry's private_bytes. */
+kiln_status kiln_gpu_check_private_bytes(const kiln_unit *unit, kiln_entry *entry,
+                                         LLVMValueRef kernel, uint64_t limit);
 
 /* Fails with "MODULE: cannot compile kernel 'NAME' for ARCH: " and the reason. */
 __attribute__((format(printf, 3, 4))) kiln_status kiln_gpu_refuse(const kiln_unit *unit,

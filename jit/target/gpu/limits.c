@@ -102,25 +102,46 @@ static kiln_status check_atomic(const kiln_unit *unit, const kiln_entry *entry, 
         bytes, LLVMGetAlignment(atomic));
 }
 
-static kiln_status add_private(const kiln_unit *unit, const kiln_gpu_kernel *kernel,
-                               LLVMValueRef slot)
+kiln_status kiln_gpu_check_private_bytes(const kiln_unit *unit, kiln_entry *entry,
+                                         LLVMValueRef kernel, uint64_t limit)
 {
-    LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(slot, 0));
-    if (!count || LLVMGetInstructionParent(slot) != LLVMGetEntryBasicBlock(kernel->function))
-        return kiln_gpu_refuse(unit, kernel->entry,
-                               "it allocates private memory as it runs; use a fixed array");
-    uint64_t bytes =
-        LLVMABISizeOfType(LLVMGetModuleDataLayout(unit->module), LLVMGetAllocatedType(slot));
-    kernel->entry->private_bytes = round_up(kernel->entry->private_bytes, LLVMGetAlignment(slot)) +
-                                   (bytes * LLVMConstIntGetZExtValue(count));
-    return KILN_OK;
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(unit->module);
+    uint64_t end = 0;
+    bool huge = false;
+    KILN_EACH_INSTRUCTION_IN (slot, kernel) {
+        if (!LLVMIsAAllocaInst(slot) || !LLVMIsAConstantInt(LLVMGetOperand(slot, 0)))
+            continue;
+        uint64_t bytes = LLVMABISizeOfType(layout, LLVMGetAllocatedType(slot));
+        huge = huge ||
+               !g_uint64_checked_mul(&bytes, bytes,
+                                     LLVMConstIntGetZExtValue(LLVMGetOperand(slot, 0))) ||
+               !g_uint64_checked_add(&end, round_up(end, LLVMGetAlignment(slot)), bytes) ||
+               end > INT64_MAX;
+    }
+    entry->private_bytes = huge ? INT64_MAX : end;
+    if (entry->private_bytes <= limit)
+        return KILN_OK;
+    return kiln_gpu_refuse(unit, entry,
+                           "it needs %s%" PRIu64 " bytes of private memory for each work-item, "
+                           "and the limit is %" PRIu64 "; move its large arrays to device memory",
+                           huge ? "over " : "", entry->private_bytes, limit);
+}
+
+static kiln_status check_alloca(const kiln_unit *unit, const kiln_gpu_kernel *kernel,
+                                LLVMValueRef slot)
+{
+    if (LLVMIsAConstantInt(LLVMGetOperand(slot, 0)) &&
+        LLVMGetInstructionParent(slot) == LLVMGetEntryBasicBlock(kernel->function))
+        return KILN_OK;
+    return kiln_gpu_refuse(unit, kernel->entry,
+                           "it allocates private memory as it runs; use a fixed array");
 }
 
 static kiln_status check_instruction(const kiln_unit *unit, const kiln_gpu_kernel *kernel,
                                      LLVMValueRef instruction)
 {
     if (LLVMIsAAllocaInst(instruction))
-        return add_private(unit, kernel, instruction);
+        return check_alloca(unit, kernel, instruction);
     if (LLVMIsAtomic(instruction) && !LLVMIsAFenceInst(instruction))
         return check_atomic(unit, kernel->entry, instruction);
     return KILN_OK;
@@ -132,12 +153,7 @@ kiln_status kiln_gpu_check_code(const kiln_unit *unit, const kiln_gpu *gpu,
     kiln_entry *entry = kernel->entry;
     KILN_EACH_INSTRUCTION_IN (instruction, kernel->function)
         KILN_TRY(check_instruction(unit, kernel, instruction));
-    if (entry->private_bytes > gpu->max_private_bytes)
-        return kiln_gpu_refuse(unit, entry,
-                               "it needs %" PRIu64 " bytes of private memory for each work-item, "
-                               "and the limit is %" PRIu64
-                               "; move its large arrays to device memory",
-                               entry->private_bytes, gpu->max_private_bytes);
+    KILN_TRY(kiln_gpu_check_private_bytes(unit, entry, kernel->function, gpu->max_private_bytes));
     entry->local_bytes = kiln_gpu_local_bytes(kernel->function);
     return kiln_gpu_check_local_bytes(unit, entry);
 }

@@ -67,9 +67,15 @@ static bool fuses(G_GNUC_UNUSED const kiln_unit *unit)
     return true;
 }
 
+/* OpenCL states no limit on private memory, and a runtime for a CPU puts it on a stack. This is the
+ * most that a GPU allows. */
+enum { MAX_PRIVATE_BYTES = 512 * 1024 };
+
 static kiln_status check_limits(const kiln_unit *unit, kiln_entry *entry)
 {
-    entry->local_bytes = kiln_gpu_local_bytes(LLVMGetNamedFunction(unit->module, entry->name));
+    LLVMValueRef kernel = LLVMGetNamedFunction(unit->module, entry->name);
+    KILN_TRY(kiln_gpu_check_private_bytes(unit, entry, kernel, MAX_PRIVATE_BYTES));
+    entry->local_bytes = kiln_gpu_local_bytes(kernel);
     return kiln_gpu_check_local_bytes(unit, entry);
 }
 
