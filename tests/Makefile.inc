@@ -40,3 +40,4 @@ include tests/manual/Makefile.inc
 include tests/packaging/Makefile.inc
 include tests/diagnose/Makefile.inc
 include tests/fuzz/Makefile.inc
+include tests/campaigns/Makefile.inc

@@ -13,6 +13,12 @@ tests_dialect_dialect_test_SOURCES = \
 	tests/dialect/opencl_numbers.c \
 	tests/dialect/opencl_options.c \
 	tests/dialect/refusals.c
+EXTRA_DIST += \
+	tests/dialect/stored/clang14-c.bitcode \
+	tests/dialect/stored/clang14-cl.bitcode \
+	tests/dialect/stored/sample.c \
+	tests/dialect/stored/sample.cl \
+	tests/dialect/stored/sample.h
 
 if HAVE_OPENCL
 tests_dialect_dialect_test_SOURCES += tests/dialect/opencl_peer.c

@@ -1,6 +1,12 @@
 /* The forms in which code may arrive. */
 #include "tests/dialect/fixture.h"
 
+#include <math.h>
+
+#define TABLE const
+#define SQRT sqrtf
+#include "tests/dialect/stored/sample.h"
+
 #define STORE_SEVEN "define void @k(ptr %out) {\n  store i32 7, ptr %out\n  ret void\n}\n"
 
 static const char *const spellings[] = {
@@ -179,8 +185,49 @@ START_TEST(cut_bitcode_is_refused)
 }
 END_TEST
 
+/* Debian's clang 14 made these with -O2 -c -emit-llvm: sample.c with -g, and sample.cl for spir64.
+ */
+START_TEST(bitcode_of_clang_14_runs)
+{
+    size_t bytes;
+    const char *name = test_format("tests/dialect/stored/clang14-%s.bitcode", _i ? "cl" : "c");
+    const char *code = test_read_file(test_source_path(name), &bytes);
+    int out[64] = {0};
+    run_kernel(kernel_of(code, bytes, IR), out, sizeof out,
+               &(run_options){.global = KILN_RANGE(64), .local = KILN_RANGE(64)});
+    for (int i = 0; i < 64; i++)
+        ck_assert_int_eq(out[i], i * value_of(63 - i));
+}
+END_TEST
+
+/* With -g, each of these names is written into the device's code. */
+START_TEST(names_with_quotes_and_accents_work_on_every_device)
+{
+    static const char code[] = "#include <größe 'x'.h>\r\n"
+                               "void é(int *out) __asm__(\"\\\"k\\\" é\\\\\");\r\n"
+                               "void é(int *out) { int 数 = 3; *out = 数 + vier(); }";
+    g_autofree char *folder = g_path_get_dirname(test_write_file(
+        "a \"b\" \\ü/größe 'x'.h", "\xef\xbb\xbfstatic int vier(void) { return 4; }"));
+    kiln_device *device = test_device(_i);
+    kiln_module *module;
+    kiln_kernel *kernel;
+    ASSERT_OK(kiln_module_register(NULL, code, sizeof code,
+                                   KILN_DESC(kiln_module_desc, .name = "l'été \"1\"\\\n.c",
+                                             .language = KILN_LANGUAGE_C,
+                                             .options = KILN_STRINGS("-g", "-I", folder)),
+                                   &module));
+    ASSERT_OK(kiln_module_kernel(module, "\"k\" é\\", &kernel));
+    kiln_module_release(module);
+    int out = 0;
+    run_kernel(kernel, &out, sizeof out, &(run_options){.device = device});
+    ck_assert_int_eq(out, 7);
+}
+END_TEST
+
 TEST_SUITE(input)
 {
+    tcase_add_loop_test(tests, bitcode_of_clang_14_runs, 0, 2);
+    ADD_DEVICE_TEST(tests, names_with_quotes_and_accents_work_on_every_device);
     ADD_TABLE_TEST(tests, text_is_read_as_it_was_saved, spellings);
     tcase_add_test(tests, source_is_read_as_it_was_saved);
     tcase_add_test(tests, text_with_no_layout_has_the_hosts);
