@@ -127,6 +127,8 @@ typedef struct {
     const void *address;
     size_t bytes;
     bool writable;
+    bool discards;     /* what the bytes held, so the kernel must write before it reads */
+    const char *label; /* its buffer's */
 } kiln_span;
 
 /* A command, and all that it points to, lasts until it is done. */

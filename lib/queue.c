@@ -1,3 +1,4 @@
+#include "lib/check/check.h"
 #include "lib/schedule.h"
 
 #include <stdlib.h>
@@ -93,6 +94,7 @@ kiln_status kiln_queue_create(kiln_device *device, const kiln_queue_desc *desc, 
     kiln_queue_desc options;
     KILN_READ_DESC(options, desc);
     KILN_TRY(kiln_device_resolve(NULL, &device));
+    kiln_check_warn_if_bypassed(device);
     return kiln_queue_open(device, &options, NULL, queue);
 }
 

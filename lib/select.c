@@ -1,8 +1,10 @@
 /* Chooses a device from a selector and the context's architectures, opening as few drivers as it
  * can, and explains the lack of one. */
 #include "arch/text.h"
+#include "lib/check/check.h"
 #include "lib/context.h"
 #include "lib/log.h"
+#include "lib/rehearsal.h"
 
 #include <stdlib.h>
 
@@ -36,7 +38,8 @@ static kiln_status parse(const char *text, const char *source, device_filter *wa
     if (!wanted->gpu && wanted->driver == ANY)
         return kiln_fail(KILN_ERROR_NOT_FOUND,
                          "%s names no kind of device; use one of cpu, gpu, cuda, hsa, opencl and "
-                         "check, with an optional index as in cuda:1, or rank",
+                         "check, with an optional index as in cuda:1, or rank. An architecture "
+                         "goes in KILN_ARCH",
                          wanted->shown);
     if (!take_prefix(&rest, ":"))
         return KILN_OK;
@@ -51,6 +54,31 @@ static kiln_status parse(const char *text, const char *source, device_filter *wa
             wanted->shown);
     wanted->index = strtol(digits.at, NULL, 10);
     return KILN_OK;
+}
+
+static bool checks_by_default(const kiln_context *context)
+{
+    device_filter usual;
+    return parse(context->settings.device, NULL, &usual) == KILN_OK &&
+           usual.driver == KILN_DRIVER_CHECK;
+}
+
+/* A program that picks its own GPUs can be checked too: their checked rehearsals are GPUs. */
+static void prefer_checked_gpus(const kiln_context *context, device_filter *wanted)
+{
+    if (wanted->gpu && kiln_rehearsal_allowed(context) && checks_by_default(context))
+        wanted->driver = KILN_DRIVER_CHECK;
+}
+
+void kiln_check_warn_if_bypassed(const kiln_device *device)
+{
+    kiln_context *context = device->context;
+    if (!kiln_device_checks(device) && checks_by_default(context) &&
+        !atomic_exchange(&context->discovered[KILN_DRIVER_CHECK].warned, true))
+        kiln_log(context, KILN_LOG_WARN,
+                 "%s names the checking device, but the program made a queue on %s, which checks "
+                 "nothing; give kiln_queue_create a NULL device, or select \"check\"",
+                 context->settings.device_from, device->selector);
 }
 
 static bool names_a_kind(const device_filter *wanted)
@@ -244,6 +272,7 @@ static kiln_status choose(kiln_context *context, const char *text, const char *s
     KILN_TRY(parse(text, source, &s.wanted));
     if (s.wanted.by_rank)
         KILN_TRY(complete_rank(&context->settings, &s.wanted));
+    prefer_checked_gpus(context, &s.wanted);
     warn_of_unbuilt_drivers(context);
     kiln_device *device = search_all(&s);
     if (!device)
@@ -297,6 +326,7 @@ kiln_status kiln_device_list(kiln_context *context, const char *selector, kiln_d
     if (wanted.by_rank)
         return kiln_invalid("%s chooses one device, so give it to kiln_device_select",
                             wanted.shown);
+    prefer_checked_gpus(context, &wanted);
 
     size_t matched = 0;
     for (int row = 0; row < KILN_DRIVER_COUNT; row++) {

@@ -124,6 +124,13 @@ static kiln_bytes gaps_in(LLVMValueRef kernel, unsigned index, uint32_t bytes)
     return memchr(gaps, 1, bytes) ? (kiln_bytes){g_steal_pointer(&gaps), bytes} : (kiln_bytes){0};
 }
 
+/* clang may pass a small struct s in pieces, such as "s.coerce0". */
+static char *source_name(LLVMValueRef param)
+{
+    const char *name = kiln_ir_name(param), *suffix = strstr(name, ".coerce");
+    return suffix ? g_strndup(name, suffix - name) : g_strdup(name);
+}
+
 static kiln_kernel_info describe(GHashTable *summaries, LLVMValueRef kernel)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -138,7 +145,7 @@ static kiln_kernel_info describe(GHashTable *summaries, LLVMValueRef kernel)
     kiln_dialect_describe_report(kernel, &info);
     kiln_kernel_required_local(kernel, info.required_local);
     for (unsigned i = 0; i < info.param_count; i++) {
-        info.params[i].name = g_strdup(kiln_ir_name(LLVMGetParam(kernel, i)));
+        info.params[i].name = source_name(LLVMGetParam(kernel, i));
         info.params[i].constant = kiln_kernel_is_marked(kernel, i, KILN_CONSTANT_ATTRIBUTE);
         info.params[i].gaps = gaps_in(kernel, i, info.params[i].bytes);
         info.uses |= uses_of_type(LLVMGetParam(kernel, i));

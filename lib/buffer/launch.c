@@ -58,8 +58,11 @@ kiln_status kiln_accesses_fit_launch(kiln_accesses *list, kiln_event *launch)
         /* An empty launch does nothing, so it must not discard what it would have replaced. */
         if (kiln_volume(launch->command.launch.grid.global) == 0)
             access->mode |= KILN_ACCESS_IN;
-        spans[i] = (kiln_span){kiln_access_address(access), access->end - access->start,
-                               (access->mode & KILN_ACCESS_OUT) != 0};
+        spans[i] = (kiln_span){.address = kiln_access_address(access),
+                               .bytes = access->end - access->start,
+                               .writable = (access->mode & KILN_ACCESS_OUT) != 0,
+                               .discards = access->mode == KILN_ACCESS_OUT,
+                               .label = access->store->label};
     }
     launch->spans = spans;
     launch->command.launch.spans = spans;

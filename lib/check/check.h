@@ -18,6 +18,9 @@ static inline kiln_status kiln_device_for_host_memory(kiln_device *device, kiln_
     return kiln_device_checks(device) ? KILN_OK : kiln_device_host(device->context, mover);
 }
 
+/* Lest a run that was never checked be taken for a clean one. */
+void kiln_check_warn_if_bypassed(const kiln_device *device);
+
 /* Replaces each local parameter's offset, in a packed block, by its exact size. */
 void kiln_check_pack_local_sizes(const kiln_kernel_info *kernel, const kiln_arg *args, char *block);
 

@@ -83,6 +83,18 @@ static void append_argument(kiln_phrase *phrase, const kiln_command *command,
     }
 }
 
+/* One of the launch's accessors to the block, or NULL. */
+static const kiln_span *accessor_of(const kiln_check_run *run, const kiln_object *block)
+{
+    for (size_t i = 0; run->link && i < run->command->launch.span_count; i++) {
+        const kiln_span *span = &run->command->launch.spans[i];
+        uint64_t address = (uintptr_t)span->address;
+        if (address - kiln_check_tag(address) - block->base <= block->bytes)
+            return span;
+    }
+    return NULL;
+}
+
 static kiln_phrase place_of(const kiln_check_run *run, const kiln_check_access *access)
 {
     const kiln_object *object = access->object;
@@ -98,8 +110,12 @@ static kiln_phrase place_of(const kiln_check_run *run, const kiln_check_access *
     APPEND(place, "offset %" PRId64 " of ", (int64_t)access->offset);
     if (object->kind == KILN_OBJECT_BLOCK) {
         static const char *const kinds[] = {"device", "host", "shared"};
-        APPEND(place, "allocation %" PRIu64 " (%" PRIu64 " bytes of %s memory", object->number,
-               object->bytes, kinds[KILN_CONTAINER(object, const kiln_block, object)->kind]);
+        const kiln_span *accessor = accessor_of(run, object);
+        if (accessor)
+            APPEND(place, "%.100s (%" PRIu64 " bytes", accessor->label, object->bytes);
+        else
+            APPEND(place, "allocation %" PRIu64 " (%" PRIu64 " bytes of %s memory", object->number,
+                   object->bytes, kinds[KILN_CONTAINER(object, const kiln_block, object)->kind]);
         if (run->link)
             append_argument(&place, run->command, object);
         APPEND(place, ")");
@@ -149,7 +165,17 @@ static const char *advice_on_bounds(const kiln_object *object)
     return "keep the index in range, or make the array larger";
 }
 
-static const char *advice_on(kiln_finding_kind kind, const kiln_object *object)
+static const char *advice_on_unset(const kiln_check_run *run, const kiln_object *object)
+{
+    if (object->kind == KILN_OBJECT_LOCAL)
+        return "local memory starts unset in every group: write it first, before a barrier";
+    if (accessor_of(run, object))
+        return "kiln_out discards what a buffer held: use kiln_inout to keep it";
+    return "new memory is not zeroed: write it first, or use kiln_fill";
+}
+
+static const char *advice_on(const kiln_check_run *run, kiln_finding_kind kind,
+                             const kiln_object *object)
 {
     switch (kind) {
     case KILN_FINDING_FREED:
@@ -161,9 +187,7 @@ static const char *advice_on(kiln_finding_kind kind, const kiln_object *object)
     case KILN_FINDING_READ_ONLY:
         return "write to a copy of the constant";
     case KILN_FINDING_UNSET:
-        return object->kind == KILN_OBJECT_LOCAL
-                   ? "local memory starts unset in every group: write it first, before a barrier"
-                   : "new memory is not zeroed: write it first, or use kiln_fill";
+        return advice_on_unset(run, object);
     default:
         return advice_on_bounds(object);
     }
@@ -178,7 +202,7 @@ void kiln_check_find_fault(kiln_check_run *run, kiln_finding_kind kind,
                     "\n  its type needs an address that is a multiple of %u; use memcpy",
                     access->site->align);
     else if (text)
-        kiln_append(text, KILN_FINDING_BYTES, "\n  %s", advice_on(kind, access->object));
+        kiln_append(text, KILN_FINDING_BYTES, "\n  %s", advice_on(run, kind, access->object));
 }
 
 void kiln_check_find_unordered(kiln_check_run *run, const kiln_check_access *access,

@@ -82,6 +82,33 @@ static void find_report(kiln_check_run *run)
                                 .data = report};
 }
 
+static bool is_kept_by_another(const kiln_command *command, const kiln_span *span)
+{
+    const kiln_span *spans = command->launch.spans;
+    for (const kiln_span *other = spans; other < spans + command->launch.span_count; other++)
+        if (!other->discards &&
+            (uintptr_t)other->address < (uintptr_t)span->address + span->bytes &&
+            (uintptr_t)span->address < (uintptr_t)other->address + other->bytes)
+            return true;
+    return false;
+}
+
+/* Behind kiln_out the old data is there only by luck: another device would not have been sent it.
+ */
+static void discard_outputs(kiln_check_run *run)
+{
+    const kiln_span *spans = run->command->launch.spans;
+    for (const kiln_span *span = spans; span < spans + run->command->launch.span_count; span++) {
+        if (!span->discards || span->bytes == 0 || is_kept_by_another(run->command, span))
+            continue;
+        bool freed = false;
+        uint64_t address = (uintptr_t)span->address - kiln_check_tag((uintptr_t)span->address);
+        const kiln_block *block = kiln_check_use_block(run, address, &freed);
+        if (block && !freed)
+            kiln_check_discard(&block->object, address - block->object.base, span->bytes);
+    }
+}
+
 static void set_up(kiln_check_run *run)
 {
     const kiln_check_link *link = run->link;
@@ -92,6 +119,7 @@ static void set_up(kiln_check_run *run)
     }
     shape_groups(run);
     find_report(run);
+    discard_outputs(run);
     run->now = 1;
     run->sink = zeros(run, largest, 1);
     run->caches = zeros(run, link->site_count, sizeof *run->caches);

@@ -241,6 +241,7 @@ void kiln_check_install_hooks(kiln_check_link *link);
 
 /* unset.c */
 void kiln_check_poison(unsigned char *data, uint64_t bytes);
+void kiln_check_discard(const kiln_object *object, uint64_t offset, uint64_t bytes);
 /* A bit for each of an access's first 64 bytes that nothing has written. */
 uint64_t kiln_check_unset_bytes(const kiln_check_access *access);
 bool kiln_check_is_all_unset(const kiln_check_access *access);

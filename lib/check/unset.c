@@ -32,6 +32,14 @@ static void mark(const kiln_object *object, uint64_t at, bool set)
     *bits = set ? *bits | bit : *bits & ~bit;
 }
 
+void kiln_check_discard(const kiln_object *object, uint64_t offset, uint64_t bytes)
+{
+    for (uint64_t at = offset; at < offset + bytes; at++) {
+        object->data[at] = pattern[at % KILN_WORD];
+        mark(object, at, false);
+    }
+}
+
 /* How many unmarked bytes there are, or 0 if any of them has lost the pattern. */
 static unsigned count_untouched(const kiln_object *object, uint64_t first, uint64_t end)
 {

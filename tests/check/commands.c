@@ -305,6 +305,23 @@ START_TEST(accessors_bound_what_a_kernel_may_do)
 }
 END_TEST
 
+START_TEST(kiln_out_discards_what_the_buffer_held)
+{
+    set_up();
+    kiln_buffer *buffer = NULL;
+    ASSERT_OK(kiln_buffer_create(NULL, NULL, BYTES, KILN_DESC(kiln_buffer_desc, .name = "counts"),
+                                 &buffer));
+    RUN(one, "count", 1, NULL, KILN_INOUT_ARG(buffer));
+    RUN(one, "move", COUNT, NULL, KILN_OUT_ARG(buffer), KILN_IN_ARG(buffer));
+    ASSERT_OK(kiln_queue_wait(one));
+    RUN(one, "count", 1, NULL, KILN_OUT_ARG(buffer));
+    ASSERT_FAILS(kiln_queue_wait(one), KILN_ERROR_KERNEL, "uninitialised atomic update",
+                 "offset 0 of buffer 'counts' (256 bytes, argument 0 'to')", "use kiln_inout");
+    kiln_buffer_release(buffer);
+    tear_down();
+}
+END_TEST
+
 START_TEST(local_argument_has_its_exact_size)
 {
     set_up();
@@ -388,6 +405,25 @@ START_TEST(checking_device_is_used_only_when_named)
 }
 END_TEST
 
+START_TEST(program_that_picks_its_devices_is_checked_or_warned)
+{
+    kiln_context *context =
+        new_context(KILN_DESC(kiln_context_desc, .device = "check", .arch = "sm_86,gfx908",
+                              .unsupported_arch = KILN_ON, .log = gather_log));
+    size_t count = 0;
+    ASSERT_OK(kiln_device_list(context, "gpu", NULL, 0, &count));
+    ck_assert_uint_eq(count, 2);
+    kiln_device *second = selected(context, "gpu:1");
+    ck_assert_str_eq(device_text(second, KILN_DEVICE_SELECTOR), "check:1");
+    in_order_queue(second);
+    ck_assert_uint_eq(count_in(gathered_log(), "checks nothing"), 0);
+    in_order_queue(selected(context, "cuda"));
+    in_order_queue(selected(context, "hsa"));
+    ck_assert_uint_eq(count_in(gathered_log(), "checks nothing"), 1);
+    ASSERT_CONTAINS(gathered_log(), "a queue on cuda:0");
+}
+END_TEST
+
 TEST_SUITE(commands)
 {
     tcase_add_test(tests, read_must_follow_write_on_other_queue);
@@ -400,9 +436,11 @@ TEST_SUITE(commands)
     tcase_add_test(tests, freed_memory_cannot_be_used);
     tcase_add_test(tests, free_must_follow_users_on_other_queues);
     tcase_add_test(tests, accessors_bound_what_a_kernel_may_do);
+    tcase_add_test(tests, kiln_out_discards_what_the_buffer_held);
     tcase_add_test(tests, local_argument_has_its_exact_size);
     tcase_add_test(tests, unset_state_follows_copies_and_the_hosts_writes);
     tcase_add_test(tests, ordinary_memory_works_and_cannot_crash);
     tcase_add_test(tests, rehearsed_gpu_cannot_follow_stored_pointers_to_foreign_memory);
     tcase_add_test(tests, checking_device_is_used_only_when_named);
+    tcase_add_test(tests, program_that_picks_its_devices_is_checked_or_warned);
 }

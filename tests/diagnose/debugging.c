@@ -73,6 +73,20 @@ START_TEST(gdb_stops_in_vectorised_code_and_shows_its_parameters)
 }
 END_TEST
 
+START_TEST(findings_name_parameters_and_with_g_their_lines)
+{
+    g_autoptr(GString) overrun = g_string_new(program);
+    g_string_replace(overrun, "32 * sizeof", "31 * sizeof", 1);
+    const char *app = test_scratch_path("app");
+    TEST_RUN_OK(KILN_CC, LINK_FIRST, "-g", test_write_file("app.c", overrun->str), "-o", app);
+    g_setenv("KILN_DEVICE", "check", TRUE);
+    test_result result = TEST_RUN(app);
+    ck_assert_int_eq(result.status, 1);
+    ASSERT_CONTAINS(result.err, "argument 1 'y')");
+    ASSERT_CONTAINS(result.err, "app.c:13:");
+}
+END_TEST
+
 /* perf itself needs rights that CI may lack. It reads the symbols of the files that were mapped. */
 START_TEST(under_perf_a_kernel_comes_from_a_file_that_names_it)
 {
@@ -125,6 +139,7 @@ TEST_SUITE(debugging)
 {
     tcase_add_loop_test(tests, gdb_stops_at_one_items_line_and_shows_its_variables, 0, 2);
     tcase_add_test(tests, gdb_stops_in_vectorised_code_and_shows_its_parameters);
+    tcase_add_test(tests, findings_name_parameters_and_with_g_their_lines);
     tcase_add_test(tests, under_perf_a_kernel_comes_from_a_file_that_names_it);
     tcase_add_test(tests, debug_information_changes_no_bit_and_with_O2_no_width);
 }

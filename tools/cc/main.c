@@ -88,6 +88,8 @@ static void add_compiler_flags(GStrvBuilder *command)
     g_autofree char *load = g_strconcat("-fpass-plugin=", plugin, NULL);
     g_autofree char *wrappers = g_build_filename(include, "kiln", "system", NULL);
     ADD(command, "-I", include, "-isystem", wrappers, "-Xclang", load);
+    /* Messages name a kernel's parameters and variables. */
+    ADD(command, "-fno-discard-value-names");
 }
 
 /* Refusals need lines even without -g. Naming a format for optimisation records has clang track
