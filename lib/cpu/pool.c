@@ -17,14 +17,18 @@ enum {
     /* A spinning thread joins only a job that has lasted from one look to the next. A shorter one
      * is over before its data could reach another core. */
     LOOK_NS = 800,
+    /* How long a thread may favour one chain of jobs before it takes the oldest. */
+    LOYALTY_NS = 1000000,
     MAX_JOBS_SEARCHED = 64,
 };
 
-typedef struct {
+typedef struct kiln_seat {
     _Alignas(KILN_CACHE_LINE) kiln_cpu_pool *pool;
     unsigned index;
     void *scratch;
     size_t scratch_bytes;
+    kiln_job *successor; /* whose heir it is; under the lock */
+    uint64_t loyal_until;
 } seat;
 
 struct kiln_cpu_pool {
@@ -78,6 +82,64 @@ static void unref(kiln_cpu_pool *pool)
     free(pool);
 }
 
+/* ---- Choosing a job
+ *
+ * A job usually reads what the one before it in its queue wrote. So where several queues have work,
+ * each thread follows one of them, and the data stays in its core's cache. */
+
+static _Thread_local seat *finisher;
+
+static void finish(seat *self, kiln_job *job)
+{
+    finisher = self;
+    self->pool->done(job);
+    finisher = NULL;
+}
+
+static void disinherit(kiln_job *job)
+{
+    if (job && job->heir) {
+        job->heir->successor = NULL;
+        job->heir = NULL;
+    }
+}
+
+static void bequeath(kiln_job *job, seat *heir)
+{
+    disinherit(heir->successor);
+    heir->successor = job;
+    job->heir = heir;
+}
+
+static kiln_job *find_job(const kiln_cpu_pool *pool, kiln_job_filter *filter, const void *data)
+{
+    kiln_job *job = TAILQ_FIRST(&pool->jobs);
+    for (unsigned i = 0; job && i < MAX_JOBS_SEARCHED; i++, job = TAILQ_NEXT(job, in_pool))
+        if (filter(job, data))
+            return job;
+    return NULL;
+}
+
+static bool is_unattended(const kiln_job *job, const void *unused)
+{
+    (void)unused;
+    return job->runners == 0 && !job->heir;
+}
+
+static kiln_job *choose_job(seat *self)
+{
+    kiln_job *oldest = TAILQ_FIRST(&self->pool->jobs);
+    if (!oldest || !TAILQ_NEXT(oldest, in_pool))
+        return oldest;
+    uint64_t now = kiln_now_ns();
+    if (now > self->loyal_until) {
+        self->loyal_until = now + LOYALTY_NS;
+        return oldest;
+    }
+    kiln_job *job = self->successor ? self->successor : find_job(self->pool, is_unattended, NULL);
+    return job ? job : oldest;
+}
+
 /* ---- Running a job */
 
 static unsigned share_count(const kiln_cpu_pool *pool, const kiln_job *job)
@@ -88,6 +150,7 @@ static unsigned share_count(const kiln_cpu_pool *pool, const kiln_job *job)
 /* The job goes to the back, so that the next thread takes another and independent jobs overlap. */
 static void join(kiln_cpu_pool *pool, kiln_job *job)
 {
+    disinherit(job);
     if (job->timed && job->runners == 0)
         job->started_ns = kiln_now_ns();
     if (job->runners++ == 0 && job->wanted > 1) {
@@ -207,7 +270,7 @@ static void serve(seat *self, uint64_t patience_ns)
     spinner s = {0};
     bool hopeful = true;
     while ((hopeful || !TAILQ_EMPTY(&pool->jobs)) && !must_give_way(self)) {
-        kiln_job *job = TAILQ_FIRST(&pool->jobs);
+        kiln_job *job = choose_job(self);
         if (job) {
             pool->looking--;
             bool last = work_on(self, job);
@@ -219,7 +282,7 @@ static void serve(seat *self, uint64_t patience_ns)
         }
         pthread_mutex_unlock(&pool->lock);
         if (job)
-            pool->done(job);
+            finish(self, job);
         else
             hopeful = spin_for_job(self, &s, patience_ns);
         pthread_mutex_lock(&pool->lock);
@@ -321,6 +384,8 @@ void kiln_cpu_pool_post(kiln_cpu_pool *pool, kiln_job *job)
 {
     job->wanted = share_count(pool, job);
     pthread_mutex_lock(&pool->lock);
+    if (finisher && finisher->pool == pool && !TAILQ_EMPTY(&pool->jobs))
+        bequeath(job, finisher);
     TAILQ_INSERT_TAIL(&pool->jobs, job, in_pool);
     adjust(&pool->demand, job->wanted);
     adjust(&pool->posts, 1);
@@ -328,15 +393,6 @@ void kiln_cpu_pool_post(kiln_cpu_pool *pool, kiln_job *job)
 }
 
 /* ---- Waiters */
-
-static kiln_job *find_job(const kiln_cpu_pool *pool, kiln_job_filter *filter, const void *data)
-{
-    kiln_job *job = TAILQ_FIRST(&pool->jobs);
-    for (unsigned i = 0; job && i < MAX_JOBS_SEARCHED; i++, job = TAILQ_NEXT(job, in_pool))
-        if (filter(job, data))
-            return job;
-    return NULL;
-}
 
 typedef enum { NOTHING_TO_DO, HELPED, ENDED_A_JOB } help;
 
@@ -358,7 +414,7 @@ static help help_once(kiln_cpu_pool *pool, kiln_job_filter *filter, const void *
     pool->last_seat_taken = false;
     staff_and_unlock(pool);
     if (last)
-        pool->done(job);
+        finish(&pool->seats[pool->threads - 1], job);
     return last ? ENDED_A_JOB : HELPED;
 }
 

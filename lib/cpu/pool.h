@@ -21,12 +21,13 @@ typedef struct kiln_job {
     bool timed;
 
     /* The pool's, under its lock. They start as zeros. */
+    bool starved; /* a thread could not get the scratch memory */
     TAILQ_ENTRY(kiln_job) in_pool;
     kiln_share *shares; /* NULL if one thread does it all */
     unsigned wanted;    /* further threads that could be of use */
     unsigned runners;
-    uint64_t started_ns; /* if it is timed */
-    bool starved;        /* a thread could not get the scratch memory */
+    struct kiln_seat *heir; /* the seat whose last job set this one off, until a thread joins */
+    uint64_t started_ns;    /* if it is timed */
 } kiln_job;
 
 typedef bool kiln_job_filter(const kiln_job *job, const void *data);

@@ -269,12 +269,45 @@ START_TEST(large_allocations_start_at_different_places_in_a_page)
 }
 END_TEST
 
+/* Both queues hold at one launch until all is submitted. The long one would take many times as long
+ * as a thread stays with a queue. */
+START_TEST(a_long_queue_does_not_starve_a_short_one)
+{
+    enum { LONG = 20000, ITEMS = 1024 };
+    meeting m = new_meeting(1);
+    kiln_kernel *step = step_kernel(m.context);
+    kiln_device *cpu = selected(m.context, "cpu");
+    kiln_queue *gate = in_order_queue(cpu), *queues[2];
+    kiln_event **open = event_slot(), **last[2] = {event_slot(), event_slot()};
+    attend(&m, gate, 1, 2);
+    ASSERT_OK(kiln_queue_marker(gate, SUBMIT(.event = open)));
+    for (int q = 0; q < 2; q++) {
+        ASSERT_OK(
+            kiln_queue_create(cpu, KILN_DESC(kiln_queue_desc, .profiling = true), &queues[q]));
+        uint32_t *data = shared_zeros(gate, ITEMS * sizeof *data);
+        for (int left = q == _i ? LONG : 3; left > 0; left--)
+            ASSERT_OK(launch_step(queues[q], step, data, data, 1,
+                                  LAUNCH(KILN_RANGE(ITEMS), .after = KILN_EVENTS(*open),
+                                         .event = left == 1 ? last[q] : NULL)));
+    }
+    ++*m.count;
+    uint64_t ended[2];
+    for (int q = 0; q < 2; q++) {
+        ASSERT_OK(kiln_queue_wait_for(queues[q], UINT64_C(100000000000)));
+        ASSERT_OK(kiln_event_property(*last[q], KILN_EVENT_ENDED_NS, &ended[q]));
+        kiln_queue_release(queues[q]);
+    }
+    ck_assert_uint_lt(ended[!_i], ended[_i]);
+}
+END_TEST
+
 TEST_SUITE(cpu)
 {
     tcase_add_loop_test(tests, every_thread_computes_even_if_nobody_waits, 1, 5);
     tcase_add_loop_test(tests, independent_kernels_overlap, 2, 5);
     tcase_add_loop_test(tests, waiters_add_no_threads_beyond_the_limit, 1, 4);
     tcase_add_test(tests, a_waiter_is_not_drawn_into_work_that_it_does_not_wait_for);
+    tcase_add_loop_test(tests, a_long_queue_does_not_starve_a_short_one, 0, 2);
     tcase_add_test(tests, idle_workers_stop_using_the_processor);
     tcase_add_test(tests, the_default_thread_count_follows_the_affinity_mask);
     tcase_add_loop_test(tests, kernels_ignore_the_applications_floating_point_mode, 1, 3);
