@@ -87,6 +87,20 @@ START_TEST(gathers_branches_and_obstacles_have_their_lines_with_no_g)
 }
 END_TEST
 
+START_TEST(only_a_reduction_to_many_places_is_remarked_on)
+{
+    const char *path = test_write_file("sums.cl", "#include <kiln/reduce.h>\n"
+                                                  "kernel void k(global int *x, global int *s) {\n"
+                                                  "    int v = x[get_global_id(0)];\n"
+                                                  "    kiln_reduce_add(s, v);\n"
+                                                  "    kiln_reduce_add(s + v, 1);\n"
+                                                  "}\n");
+    const char *text = TEST_RUN_OK(KILN_JIT, "--explain", "--arch=x86-64-v3", path).out;
+    ck_assert_uint_eq(count_in(text, "scattered reduction"), 1);
+    ck_assert_uint_eq(count_in(text, "serial"), 0);
+}
+END_TEST
+
 START_TEST(only_silent_promotions_are_warned_of)
 {
     const char *path =
@@ -152,6 +166,7 @@ TEST_SUITE(explain)
 {
     tcase_add_test(tests, a_plain_kernel_has_its_true_width_and_no_remarks);
     tcase_add_test(tests, gathers_branches_and_obstacles_have_their_lines_with_no_g);
+    tcase_add_test(tests, only_a_reduction_to_many_places_is_remarked_on);
     tcase_add_test(tests, only_silent_promotions_are_warned_of);
     tcase_add_test(tests, amd_registers_are_those_of_the_code_object);
     tcase_add_test(tests, nvidia_registers_are_those_of_ptxas);

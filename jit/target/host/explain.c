@@ -1,5 +1,6 @@
 /* Says what the vectoriser made of a region, from the analysis that it works by. */
 #include "jit/explain/explain.h"
+#include "jit/ir/reductions.h"
 #include "jit/target/host/host.h"
 #include "jit/vectorise/bundles.h"
 #include "jit/vectorise/emit.h"
@@ -68,6 +69,10 @@ static const char *about(const kiln_shapes *shapes, const kiln_block *block,
         return NULL;
     if (kiln_is_plain_access(instruction))
         return about_access(shapes, instruction);
+    if (kiln_calls_reduction(instruction, NULL))
+        return kiln_is_uniform(shapes, LLVMGetOperand(instruction, 0))
+                   ? NULL
+                   : "scattered reduction: work-items with different destinations take turns";
     if (LLVMIsACallInst(instruction))
         return kiln_is_vector_call(shapes, instruction) || !kiln_shim_has_effects(instruction)
                    ? NULL
