@@ -1,6 +1,6 @@
-/* A grammar, written as tables of text in which $ and a letter stands for a production. Each kernel
- * gets only some of the features, so that a rare one is not drowned by the rest (Groce and others,
- * "Swarm Testing", ISSTA 2012). */
+/* A grammar, written as tables of text in which @ parts the choices, and $ and a letter stands for
+ * a production. Each kernel gets only some of the features, so that a rare one is not drowned by
+ * the rest (Groce and others, "Swarm Testing", ISSTA 2012). */
 #include "tests/vectorise/generate.h"
 
 #include <glib.h>
@@ -32,9 +32,8 @@ typedef struct {
 typedef struct {
     char letter;
     unsigned needs;
-    unsigned leaves; /* how many of the first choices end the recursion */
-    const char *choices[36];
-    void (*write)(generator *g); /* in place of choices */
+    const char *leaves, *compounds; /* the choices; only the second kind spends the budget */
+    void (*write)(generator *g);    /* in their place */
 } production;
 
 static void expand(generator *g, const char *text);
@@ -113,230 +112,128 @@ static void tangle(generator *g)
 }
 
 static const production grammar[] = {
-    {'k', 0, 8, {"0", "1", "2", "3", "5", "17", "64", "100"}, NULL},
-    {'3', 0, 3, {"0", "1", "2"}, NULL},
-    {'v', 0, 3, {"a", "b", "c"}, NULL},
-    {'r', 0, 6, {"<", "<=", ">", ">=", "==", "!="}, NULL},
+    {'k', .leaves = "0 @ 1 @ 2 @ 3 @ 5 @ 17 @ 64 @ 100"},
+    {'3', .leaves = "0 @ 1 @ 2"},
+    {'v', .leaves = "a @ b @ c"},
+    {'r', .leaves = "< @ <= @ > @ >= @ == @ !="},
     /* Small, signed, and the same for the whole group. */
-    {'U', 0, 4, {"$k", "n", "(int)(in[$k] % 50)", "(int)(g % 11)", "($U + $U)", "($U - $k)"}, NULL},
+    {'U', .leaves = "$k @ n @ (int)(in[$k] % 50) @ (int)(g % 11)",
+     .compounds = "($U + $U) @ ($U - $k)"},
     /* The same, unless the loop counters have come to differ. */
-    {'u', 0, 3, {"$U", "i", "j", "($u + $u)", "(int)(u % 9)", "$I"}, NULL},
+    {'u', .leaves = "$U @ i @ j", .compounds = "($u + $u) @ (int)(u % 9) @ $I"},
     /* Small, signed, and often linear in the lane. */
-    {'l',
-     0,
-     3,
-     {"x",
-      "(x - $u)",
-      "(x + $u)",
-      "($l + $u)",
-      "($u - $l)",
-      "($l * 2)",
-      "($l * 3)",
-      "least($l, $u)",
-      "most($l, $u)",
-      "($l / n)",
-      "($l % n)",
-      "($l >> $3)",
-      "($l & 255)",
-      "($l & ~63)",
-      "(int8_t)$l",
-      "(uint8_t)$l",
-      "($l == $u ? $u : $l)",
-      "($l + $l)",
-      "w",
-      "$L"},
-     NULL},
-    {'e',
-     0,
-     6,
-     {"$v",
-      "$v",
-      "(uint32_t)$l",
-      "(uint32_t)$u",
-      "(uint32_t)$o",
-      "(uint32_t)$m",
-      "($e + $e)",
-      "($e ^ $e)",
-      "($e * $e)",
-      "($e >> $3)",
-      "($e << $e % 32)",
-      "in[$e % INPUTS]",
-      "in[($l + 2048) & (INPUTS - 1)]",
-      "in[most(least($l, 999), 0)]",
-      "($c ? $e : $e)",
-      "($e / ($e | 1))",
-      "(uint32_t)((uint64_t)$e * $e >> 29)",
-      "(uint32_t)((uint64_t)(uint32_t)$l >> 5)",
-      "(uint32_t)((float)($e & 4095) * 0.3F + (float)($e & 63))",
-      "OUT($3)",
-      "(uint32_t)$y",
-      "(uint32_t)$y",
-      "(uint32_t)$O"},
-     NULL},
+    {'l', .leaves = "x @ (x - $u) @ (x + $u)",
+     .compounds = "($l + $u) @ ($u - $l) @ ($l * 2) @ ($l * 3) @ least($l, $u) @ most($l, $u) @ "
+                  "($l / n) @ ($l % n) @ ($l >> $3) @ ($l & 255) @ ($l & ~63) @ (int8_t)$l @ "
+                  "(uint8_t)$l @ ($l == $u ? $u : $l) @ ($l + $l) @ w @ $L"},
+    {'e', .leaves = "$v @ $v @ (uint32_t)$l @ (uint32_t)$u @ (uint32_t)$o @ (uint32_t)$m",
+     .compounds =
+         "($e + $e) @ ($e ^ $e) @ ($e * $e) @ ($e >> $3) @ ($e << $e % 32) @ in[$e % INPUTS] @ "
+         "in[($l + 2048) & (INPUTS - 1)] @ in[most(least($l, 999), 0)] @ ($c ? $e : $e) @ "
+         "($e / ($e | 1)) @ (uint32_t)((uint64_t)$e * $e >> 29) @ "
+         "(uint32_t)((uint64_t)(uint32_t)$l >> 5) @ "
+         "(uint32_t)((float)($e & 4095) * 0.3F + (float)($e & 63)) @ OUT($3) @ (uint32_t)$y @ "
+         "(uint32_t)$y @ (uint32_t)$O"},
     {'c',
-     0,
-     5,
-     {"($v & 4)", "($l $r $u)", "($u $r $u)", "((uint32_t)$l $r (uint32_t)$u)", "($l $r $l)",
-      "($e % 3 == 0)", "($c && $c)", "($c || $c)", "($e < $e)", "($O $r $O)"},
-     NULL},
+     .leaves = "($v & 4) @ ($l $r $u) @ ($u $r $u) @ ((uint32_t)$l $r (uint32_t)$u) @ ($l $r $l)",
+     .compounds = "($e % 3 == 0) @ ($c && $c) @ ($c || $c) @ ($e < $e) @ ($O $r $O)"},
     {'s',
-     0,
-     21,
-     {"$v = $e;",
-      "$v += $e;",
-      "OUT($3) = $e;",
-      "w = $l % 500;",
-      "u = u * 3 + (uint32_t)$U;",
-      "$j",
-      "$x",
-      "$x",
-      "$x",
-      "$x",
-      "$a",
-      "$a",
-      "$M",
-      "$M",
-      "$M",
-      "$Y",
-      "$Y",
-      "$Y",
-      "$W",
-      "$W",
-      "$W",
-      "if ($c) { $s $s }",
-      "if ($c) { $s } else { $s $s }",
-      "if ($c) { $s $j }",
-      "$f",
-      "$f",
-      "$f",
-      "switch ($e % 5) { case 0: $s case 1: $s break; case 3: $s break; default: $s }",
-      "switch ($l) { case 1: case 64: $s break; default: $s case 38: $s }",
-      "if ($c) { $a }",
-      "$g",
-      "$G"},
-     NULL},
-    {'n', 0, 0, {NULL}, site},
-    {'f', 0, 0, {NULL}, loop},
-    {'j', 0, 0, {NULL}, jump},
-    {'g', GOTOS, 0, {NULL}, tangle},
-    {'G', GOTOS, 0, {NULL}, skipped_block},
+     .leaves = "$v = $e; @ $v += $e; @ OUT($3) = $e; @ w = $l % 500; @ u = u * 3 + (uint32_t)$U; @ "
+               "$j @ $x @ $x @ $x @ $x @ $a @ $a @ $M @ $M @ $M @ $Y @ $Y @ $Y @ $W @ $W @ $W",
+     .compounds =
+         "if ($c) { $s $s } @ if ($c) { $s } else { $s $s } @ if ($c) { $s $j } @ $f @ $f @ "
+         "$f @ switch ($e % 5) { case 0: $s case 1: $s break; case 3: $s break; default: $s } @ "
+         "switch ($l) { case 1: case 64: $s break; default: $s case 38: $s } @ if ($c) { $a } @ "
+         "$g @ $G"},
+    {'n', .write = site},
+    {'f', .write = loop},
+    {'j', .write = jump},
+    {'g', .needs = GOTOS, .write = tangle},
+    {'G', .needs = GOTOS, .write = skipped_block},
 
     /* Integers of odd widths: variables, values and statements. */
-    {'o', WIDTHS, 7, {"t3", "t13", "t24", "t33", "t48", "t64", "t128"}, NULL},
-    {'O',
-     WIDTHS,
-     5,
-     {"$o", "(SIGNED(13))$o", "(SIGNED(40))$o", "(UNSIGNED(21))$l", "(SIGNED(7))$l",
-      "((SIGNED(19))$e >> $e % 19)", "((UNSIGNED(37))$o / (UNSIGNED(37))($e | 1))",
-      "((SIGNED(24))$o % (SIGNED(24))(n + $k))", "((UNSIGNED(11))$e << $e % 11)", "(t128 >> 70)"},
-     NULL},
-    {'W',
-     WIDTHS,
-     5,
-     {"$o += $e;", "$o = $O;", "$o *= $e | 1;", "$o ^= $o >> $3;", "$o -= (uint64_t)$O;"},
-     NULL},
+    {'o', .needs = WIDTHS, .leaves = "t3 @ t13 @ t24 @ t33 @ t48 @ t64 @ t128"},
+    {'O', .needs = WIDTHS,
+     .leaves = "$o @ (SIGNED(13))$o @ (SIGNED(40))$o @ (UNSIGNED(21))$l @ (SIGNED(7))$l",
+     .compounds =
+         "((SIGNED(19))$e >> $e % 19) @ ((UNSIGNED(37))$o / (UNSIGNED(37))($e | 1)) @ "
+         "((SIGNED(24))$o % (SIGNED(24))(n + $k)) @ ((UNSIGNED(11))$e << $e % 11) @ (t128 >> 70)"},
+    {'W', .needs = WIDTHS,
+     .leaves = "$o += $e; @ $o = $O; @ $o *= $e | 1; @ $o ^= $o >> $3; @ $o -= (uint64_t)$O;"},
 
     /* Structs: one, a member, and statements. */
-    {'R', STRUCTS, 4, {"one", "other", "shelf[$e % 2]", "(*($c ? &one : &other))"}, NULL},
-    {'m',
-     STRUCTS,
-     8,
-     {"$R.tag", "$R.word", "$R.halves[$e % 3]", "$R.wide", "$R.low", "$R.middle", "$R.high",
-      "$R.as.bytes[$e % 4]"},
-     NULL},
-    {'M',
-     STRUCTS,
-     5,
-     {"$m = $e;", "$m += $e;", "$R = $R;", "one = stirred($R, $e);", "$R.as.word ^= $e;"},
-     NULL},
+    {'R', .needs = STRUCTS, .leaves = "one @ other @ shelf[$e % 2] @ (*($c ? &one : &other))"},
+    {'m', .needs = STRUCTS,
+     .leaves = "$R.tag @ $R.word @ $R.halves[$e % 3] @ $R.wide @ $R.low @ $R.middle @ $R.high @ "
+               "$R.as.bytes[$e % 4]"},
+    {'M', .needs = STRUCTS,
+     .leaves = "$m = $e; @ $m += $e; @ $R = $R; @ one = stirred($R, $e); @ $R.as.word ^= $e;"},
 
     /* Private arrays: an element, and statements. */
-    {'y',
-     ARRAYS,
-     7,
-     {"table[$e % 6]", "table[($u) & 3]", "bytes[$e % 11]", "bytes[($l) & 7]",
-      "grid[$e % 3][($u) & 1]", "grid[$3][$e % 2]", "(*($c ? &table[$3] : &$v))"},
-     NULL},
-    {'Y',
-     ARRAYS,
-     6,
-     {"$y = $e;", "$y += $e;", "$v ^= $y;", "memcpy(bytes + $e % 4, table, $e % 8);",
-      "memset(bytes + $3, $l, $e % 9);", "memmove(table + $3, table + $e % 3, 12);"},
-     NULL},
+    {'y', .needs = ARRAYS,
+     .leaves = "table[$e % 6] @ table[($u) & 3] @ bytes[$e % 11] @ bytes[($l) & 7] @ "
+               "grid[$e % 3][($u) & 1] @ grid[$3][$e % 2] @ (*($c ? &table[$3] : &$v))"},
+    {'Y', .needs = ARRAYS,
+     .leaves = "$y = $e; @ $y += $e; @ $v ^= $y; @ memcpy(bytes + $e % 4, table, $e % 8); @ "
+               "memset(bytes + $3, $l, $e % 9); @ memmove(table + $3, table + $e % 3, 12);"},
 
     /* Each counter takes one commutative operation. Only an item's own slots give values back. */
-    {'p',
-     ATOMICS,
-     4,
-     {"KILN_ORDER_RELAXED, KILN_SCOPE_DEVICE", "KILN_ORDER_ACQUIRE, KILN_SCOPE_DEVICE",
-      "KILN_ORDER_RELEASE, KILN_SCOPE_SYSTEM", "KILN_ORDER_SEQ_CST, KILN_SCOPE_DEVICE"},
-     NULL},
-    {'a',
-     ATOMICS,
-     16,
-     {"kiln_atomic_add(COUNTER($3), $e);", "kiln_atomic_add(COUNTER($e % 3), $u);",
-      "kiln_atomic_fetch_sub(COUNTER($3), $e, $p);", "kiln_atomic_min(COUNTER(3), $e);",
-      "kiln_atomic_max((int *)COUNTER(4), $e);", "kiln_atomic_and(COUNTER(5), ~(1U << $e % 32));",
-      "kiln_atomic_xor(COUNTER(6), $e);", "add_by_swapping(COUNTER(7), $e, $c && x % 16 == 0);",
-      "kiln_atomic_add((uint64_t *)COUNTER(8), (uint64_t)$e << 9);",
-      "atomic_fetch_add((atomic_uchar *)COUNTER(10) + $e % 8, $e);",
-      "$v ^= kiln_atomic_exchange(&OUT($3), $e, $p);",
-      "$v += kiln_atomic_fetch_or(&OUT($3), $e, $p);", "$v += kiln_atomic_load(&OUT($3), $p);",
-      "kiln_atomic_store(&OUT($3), $e, $p);",
-      "{ uint32_t seen = $c ? OUT(1) : $e; $v += "
-      "kiln_atomic_compare_exchange(&OUT(1), &seen, $e, $p); $v ^= seen; }",
-      "kiln_atomic_fence($p);"},
-     NULL},
+    {'p', .needs = ATOMICS,
+     .leaves = "KILN_ORDER_RELAXED, KILN_SCOPE_DEVICE @ KILN_ORDER_ACQUIRE, KILN_SCOPE_DEVICE @ "
+               "KILN_ORDER_RELEASE, KILN_SCOPE_SYSTEM @ KILN_ORDER_SEQ_CST, KILN_SCOPE_DEVICE"},
+    {'a', .needs = ATOMICS,
+     .leaves =
+         "kiln_atomic_add(COUNTER($3), $e); @ kiln_atomic_add(COUNTER($e % 3), $u); @ "
+         "kiln_atomic_fetch_sub(COUNTER($3), $e, $p); @ kiln_atomic_min(COUNTER(3), $e); @ "
+         "kiln_atomic_max((int *)COUNTER(4), $e); @ "
+         "kiln_atomic_and(COUNTER(5), ~(1U << $e % 32)); @ kiln_atomic_xor(COUNTER(6), $e); @ "
+         "add_by_swapping(COUNTER(7), $e, $c && x % 16 == 0); @ "
+         "kiln_atomic_add((uint64_t *)COUNTER(8), (uint64_t)$e << 9); @ "
+         "atomic_fetch_add((atomic_uchar *)COUNTER(10) + $e % 8, $e); @ "
+         "$v ^= kiln_atomic_exchange(&OUT($3), $e, $p); @ "
+         "$v += kiln_atomic_fetch_or(&OUT($3), $e, $p); @ "
+         "$v += kiln_atomic_load(&OUT($3), $p); @ kiln_atomic_store(&OUT($3), $e, $p); @ "
+         "{ uint32_t seen = $c ? OUT(1) : $e; $v += kiln_atomic_compare_exchange(&OUT(1), &seen, "
+         "$e, $p); $v ^= seen; } @ "
+         "kiln_atomic_fence($p);"},
 
     /* Sub-groups: an exchange is a whole statement, as C does not order the parts of one. */
-    {'I', SUBGROUPS, 2, {"(int)kiln_subgroup_id()", "(int)kiln_subgroup_items()"}, NULL},
-    {'L', SUBGROUPS, 1, {"(int)kiln_subgroup_lane()"}, NULL},
-    {'q',
-     0,
-     7,
-     {"KILN_OP_ADD", "KILN_OP_MUL", "KILN_OP_MIN", "KILN_OP_MAX", "KILN_OP_AND", "KILN_OP_OR",
-      "KILN_OP_XOR"},
-     NULL},
-    {'Q', 0, 3, {"reduce", "scan_inclusive", "scan_exclusive"}, NULL},
-    {'x',
-     SUBGROUPS,
-     10,
-     {"{ $n; $v += folded(kiln_subgroup_ballot($c)); }",
-      "{ $n; $v ^= folded(kiln_subgroup_ballot(true)); }",
-      "{ $n; OUT($3) += folded(kiln_subgroup_ballot(true)); }",
-      "{ $n; if (kiln_subgroup_any($c)) $v++; }", "{ $n; u += kiln_subgroup_all($c); }",
-      "{ $n; $v += kiln_subgroup_shuffle($e, active_lane($e)); }",
-      "{ $n; w = kiln_subgroup_broadcast($l, active_lane($k)) % 500; }",
-      "{ $n; $v ^= folded(kiln_subgroup_shuffle((uint64_t)$e << 20, active_lane($l))); }",
-      "{ $n; $v += kiln_subgroup_$Q($e, $q); }", "{ $n; $v += kiln_subgroup_$Q($l, $q); }"},
-     NULL},
+    {'I', .needs = SUBGROUPS, .leaves = "(int)kiln_subgroup_id() @ (int)kiln_subgroup_items()"},
+    {'L', .needs = SUBGROUPS, .leaves = "(int)kiln_subgroup_lane()"},
+    {'q', .leaves =
+              "KILN_OP_ADD @ KILN_OP_MUL @ KILN_OP_MIN @ KILN_OP_MAX @ KILN_OP_AND @ KILN_OP_OR @ "
+              "KILN_OP_XOR"},
+    {'Q', .leaves = "reduce @ scan_inclusive @ scan_exclusive"},
+    {'x', .needs = SUBGROUPS,
+     .leaves =
+         "{ $n; $v += folded(kiln_subgroup_ballot($c)); } @ "
+         "{ $n; $v ^= folded(kiln_subgroup_ballot(true)); } @ "
+         "{ $n; OUT($3) += folded(kiln_subgroup_ballot(true)); } @ "
+         "{ $n; if (kiln_subgroup_any($c)) $v++; } @ { $n; u += kiln_subgroup_all($c); } @ "
+         "{ $n; $v += kiln_subgroup_shuffle($e, active_lane($e)); } @ "
+         "{ $n; w = kiln_subgroup_broadcast($l, active_lane($k)) % 500; } @ "
+         "{ $n; $v ^= folded(kiln_subgroup_shuffle((uint64_t)$e << 20, active_lane($l))); } @ "
+         "{ $n; $v += kiln_subgroup_$Q($e, $q); } @ { $n; $v += kiln_subgroup_$Q($l, $q); }"},
 
     /* Statements that the whole group runs together. */
-    {'X',
-     SUBGROUPS,
-     6,
-     {"{ $n; $v += kiln_subgroup_shuffle_up($e, $k); }",
-      "{ $n; $v += kiln_subgroup_shuffle_down($e, $e % 9); }",
-      "{ $n; $v += kiln_subgroup_shuffle_xor($e, $k); }", "$v += kiln_group_$Q($e, $q);",
-      "$v += kiln_group_broadcast($e, (unsigned)$U % GROUP) + kiln_subgroup_count();",
-      "{ $n; shared[ME] = $e; kiln_subgroup_barrier(); $v ^= shared[NEXT_LANE]; kiln_barrier(); }"},
-     NULL},
-    {'A',
-     ATOMICS,
-     1,
-     {"shared[ME] = 0; kiln_barrier(); if ($c) kiln_atomic_add(&shared[$e % 3], $e); "
-      "kiln_barrier(); $v ^= shared[$3]; kiln_barrier();"},
-     NULL},
-    {'S',
-     BARRIERS,
-     5,
-     {"$s", "$s", "$X", "$A",
-      "shared[ME] = $e; kiln_barrier(); $v ^= shared[(ME + $k) % GROUP]; kiln_barrier();", "$S $S",
-      "if ($U $r $U) { $S $S } else { $S }",
-      "for (int round = $U % 4; round > 0; round--) { $S g += round; $S $n; }",
-      "for (int round = 3; round--;) { $S $n; if ($U $r $U) break; if ($U < 9) continue; $S $n; }",
-      "switch ($U & 3) { case 0:; $S case 2:; $S break; default:; $S }"},
-     NULL},
+    {'X', .needs = SUBGROUPS,
+     .leaves = "{ $n; $v += kiln_subgroup_shuffle_up($e, $k); } @ "
+               "{ $n; $v += kiln_subgroup_shuffle_down($e, $e % 9); } @ "
+               "{ $n; $v += kiln_subgroup_shuffle_xor($e, $k); } @ $v += kiln_group_$Q($e, $q); @ "
+               "$v += kiln_group_broadcast($e, (unsigned)$U % GROUP) + kiln_subgroup_count(); @ "
+               "{ $n; shared[ME] = $e; kiln_subgroup_barrier(); $v ^= shared[NEXT_LANE]; "
+               "kiln_barrier(); }"},
+    {'A', .needs = ATOMICS,
+     .leaves = "shared[ME] = 0; kiln_barrier(); if ($c) kiln_atomic_add(&shared[$e % 3], $e); "
+               "kiln_barrier(); $v ^= shared[$3]; kiln_barrier();"},
+    {'S', .needs = BARRIERS,
+     .leaves = "$s @ $s @ $X @ $A @ "
+               "shared[ME] = $e; kiln_barrier(); $v ^= shared[(ME + $k) % GROUP]; kiln_barrier();",
+     .compounds = "$S $S @ if ($U $r $U) { $S $S } else { $S } @ "
+                  "for (int round = $U % 4; round > 0; round--) { $S g += round; $S $n; } @ "
+                  "for (int round = 3; round--;) { $S $n; if ($U $r $U) break; if ($U < 9) "
+                  "continue; $S $n; } @ "
+                  "switch ($U & 3) { case 0:; $S case 2:; $S break; default:; $S }"},
 };
 
 /* What a feature adds before and after a kernel's statements. */
@@ -376,12 +273,15 @@ static bool is_allowed(const generator *g, const char *choice)
 /* Statements share one budget, which they may spend on nesting or on length. */
 static void produce(generator *g, const production *rule, unsigned *budget)
 {
-    unsigned count = *budget > 0 ? g_strv_length((char **)rule->choices) : rule->leaves, choice;
+    g_autofree char *all = g_strjoin(" @ ", rule->leaves, *budget ? rule->compounds : NULL, NULL);
+    g_auto(GStrv) choices = g_strsplit(all, " @ ", -1);
+    g_auto(GStrv) leaves = g_strsplit(rule->leaves, " @ ", -1);
+    unsigned choice;
     do
-        choice = pick(g, count);
-    while (!is_allowed(g, rule->choices[choice]));
-    *budget -= choice >= rule->leaves;
-    expand(g, rule->choices[choice]);
+        choice = pick(g, g_strv_length(choices));
+    while (!is_allowed(g, choices[choice]));
+    *budget -= choice >= g_strv_length(leaves);
+    expand(g, choices[choice]);
 }
 
 static void expand(generator *g, const char *text)
