@@ -4,6 +4,7 @@
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/jit.h"
+#include "jit/passes/convergence.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/target.h"
 #include "jit/target/target.h"
@@ -70,6 +71,7 @@ static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
     kiln_pass_settle_local_reductions(unit);
     KILN_TRY(kiln_pass_fold_constants(unit));
     kiln_pass_specialise_queries(unit);
+    KILN_TRY(kiln_pass_pin_loops(unit));
     KILN_TRY(kiln_unit_run(unit, "function(early-cse,simplifycfg),globaldce"));
     if (unit->seen_as->family != unit->arch.processor->family &&
         !(unit->variant.flags & KILN_VARIANT_CHECK))

@@ -65,16 +65,6 @@ static bool is_pure(const char *name)
             !kiln_is_exchange(builtin));
 }
 
-/* A ballot or a shuffle touches no memory, but two are never the same call. */
-static void declare_convergent(LLVMValueRef function)
-{
-    enum { INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
-    kiln_builtin builtin = kiln_builtin_named(kiln_ir_name(function));
-    kiln_ir_add_attribute(function, FUNCTION, "convergent", 0);
-    if (kiln_is_exchange(builtin) && builtin != KILN_BUILTIN_SUBGROUP_BARRIER)
-        kiln_ir_add_attribute(function, FUNCTION, "memory", INACCESSIBLE_MEMORY_ONLY);
-}
-
 void kiln_dialect_strip_function(LLVMValueRef function)
 {
     bool kernel = kiln_is_kernel(function), stepped = kiln_debug_is_stepped(function);
@@ -91,7 +81,7 @@ void kiln_dialect_strip_function(LLVMValueRef function)
     else if (is_pure(kiln_ir_name(function)))
         kiln_declare_pure(function);
     else
-        declare_convergent(function);
+        kiln_declare_convergent(function);
 }
 
 void kiln_dialect_strip_host(kiln_unit *unit)

@@ -96,6 +96,18 @@ void kiln_declare_pure(LLVMValueRef function)
         kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, pure[i], 0);
 }
 
+/* A ballot or a shuffle touches no memory, but two are never the same call. */
+void kiln_declare_convergent(LLVMValueRef function)
+{
+    enum { INACCESSIBLE_MEMORY_ONLY = 3 << 2 };
+    kiln_builtin builtin = kiln_builtin_named(kiln_ir_name(function));
+    kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
+    kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
+    if (kiln_is_exchange(builtin) && builtin != KILN_BUILTIN_SUBGROUP_BARRIER)
+        kiln_ir_add_attribute(function, LLVMAttributeFunctionIndex, "memory",
+                              INACCESSIBLE_MEMORY_ONLY);
+}
+
 const char *kiln_math_called(LLVMValueRef value)
 {
     const char *name = kiln_ir_callee_name(value);

@@ -52,6 +52,8 @@ unsigned kiln_builtin_dimension(LLVMValueRef call);
 
 /* Says that a declaration's result depends on its arguments alone. */
 void kiln_declare_pure(LLVMValueRef function);
+/* Says that it matters which work-items call a declaration together. */
+void kiln_declare_convergent(LLVMValueRef function);
 
 /* The C name, such as "sinf", of the math function that value calls; or NULL. */
 const char *kiln_math_called(LLVMValueRef value);

@@ -2,6 +2,7 @@ jit_libjit_a_SOURCES += \
 	jit/compile.c \
 	jit/passes/constants.c \
 	jit/passes/contract.c \
+	jit/passes/convergence.c jit/passes/convergence.h \
 	jit/passes/inline.c \
 	jit/passes/mirror.c \
 	jit/passes/overruns.c \

@@ -206,6 +206,24 @@ static uint64_t expected_in_loop(span s)
     return result;
 }
 
+static uint64_t expected_in_nested_loops(span s, uint64_t outer)
+{
+    uint32_t bits[64];
+    uint64_t result = 0;
+    for (unsigned lane = 0; lane < s.count; lane++)
+        bits[lane] = s.inputs[lane] >> 22 & 63;
+    for (uint64_t inner = outer; inner; inner = inner ? inner : outer) {
+        result = inner >> s.own & 1 ? 3 * result + inner : result;
+        for (unsigned lane = 0; lane < s.count; lane++) {
+            uint64_t bit = inner & UINT64_C(1) << lane;
+            bits[lane] >>= bit != 0;
+            inner &= bits[lane] & 1 ? UINT64_MAX : ~bit;
+            outer &= bits[lane] ? UINT64_MAX : ~bit;
+        }
+    }
+    return result;
+}
+
 static void check_paths_of(const trial *t, unsigned item, const branch_results *got)
 {
     span s = subgroup_of(t, item), group = group_of(t, item);
@@ -222,6 +240,9 @@ static void check_paths_of(const trial *t, unsigned item, const branch_results *
     EXPECT(got->either_test, either >> s.own & 1 ? either : 0);
     EXPECT(got->in_loop, expected_in_loop(s));
     EXPECT(got->after_loop, all);
+    uint64_t last_trip = s.inputs[s.own] >> 20 & 3, alike = WHERE((x >> 20 & 3) == last_trip);
+    EXPECT(got->last_trip, (alike + last_trip * (last_trip + 1) / 2) ^ (alike & WHERE(x & 1)));
+    EXPECT(got->nested, expected_in_nested_loops(s, all));
     EXPECT(got->own_trips, (uint32_t)s.inputs[MIN(s.own + id % 4, s.count - 1)]);
     EXPECT(got->neighbour, (uint32_t)s.inputs[(s.own + 1) % s.count]);
     EXPECT(got->first_only, id == 0 ? (uint32_t)sum_of(last, all, s.count) : 0);

@@ -11,6 +11,11 @@
 
 static LLVMValueRef ballot(kiln_unit *unit, LLVMValueRef call)
 {
+    /* One that is unused keeps a loop in shape, and so must outlast the optimiser. */
+    if (!LLVMGetFirstUse(call)) {
+        kiln_ir_intrinsic(unit->builder, "llvm.amdgcn.wave.barrier", NULL, 0, NULL, 0);
+        return LLVMGetPoison(LLVMTypeOf(call));
+    }
     LLVMTypeRef bits = LLVMIntTypeInContext(unit->context, unit->variant.subgroup_size);
     LLVMValueRef votes = kiln_ir_intrinsic(unit->builder, "llvm.amdgcn.ballot", KILN_TYPES(bits),
                                            KILN_VALUES(LLVMGetOperand(call, 0)));

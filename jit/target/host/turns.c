@@ -5,7 +5,8 @@
  *   after:   do { offer(site, %v); barrier } while (is_passed_over(site));  %r = fetch(%lane)
  *
  * Sites are numbered in the order in which a vector would run them, and each loop around one ends
- * in another, so the same lanes meet. The kernel's own barriers wait until no item is at a site. */
+ * in another (passes/convergence.c), so the same lanes meet. The kernel's own barriers wait until
+ * no item is at a site. */
 #include "jit/ir/subgroups.h"
 #include "jit/library.h"
 #include "jit/target/host/host.h"
@@ -23,33 +24,18 @@ typedef struct {
     LLVMValueRef own;
 } turns;
 
-static bool has_exchange(const kiln_loop *loop)
-{
-    for (const kiln_block *block = loop->header; block <= loop->latch; block++)
-        KILN_EACH_INSTRUCTION (instruction, block->ref)
-            if (kiln_is_exchange(kiln_builtin_called(instruction)))
-                return true;
-    return false;
-}
-
 /* The exchanges and barriers, in order. */
 static GPtrArray *find_stops(const turns *t)
 {
     GPtrArray *stops = g_ptr_array_new();
     kiln_flow flow;
     kiln_flow_init(&flow, t->k->item);
-    for (const kiln_block *block = flow.blocks; block < flow.blocks + flow.count; block++) {
-        if (block->loop && block->loop->latch == block && has_exchange(block->loop)) {
-            LLVMPositionBuilderBefore(t->builder, LLVMGetBasicBlockTerminator(block->ref));
-            kiln_ir_call(t->builder, kiln_builtin_name(KILN_BUILTIN_SUBGROUP_BARRIER), t->nothing,
-                         NULL, 0);
-        }
+    for (const kiln_block *block = flow.blocks; block < flow.blocks + flow.count; block++)
         KILN_EACH_INSTRUCTION (instruction, block->ref) {
             kiln_builtin builtin = kiln_builtin_called(instruction);
             if (kiln_is_exchange(builtin) || builtin == KILN_BUILTIN_BARRIER)
                 g_ptr_array_add(stops, instruction);
         }
-    }
     kiln_flow_clear(&flow);
     return stops;
 }

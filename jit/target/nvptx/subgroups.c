@@ -232,8 +232,12 @@ static LLVMValueRef lower(const tracker *t, LLVMValueRef call)
 
 static kiln_status prepare(tracker *t, LLVMValueRef kernel)
 {
+    /* Once every exchange names its lanes, no ballot need keep a loop in shape. */
     KILN_EACH_INSTRUCTION_IN (instruction, kernel)
-        if (LLVMIsAUnreachableInst(instruction)) {
+        if (kiln_builtin_called(instruction) == KILN_BUILTIN_SUBGROUP_BALLOT &&
+            !LLVMGetFirstUse(instruction)) {
+            LLVMInstructionEraseFromParent(instruction);
+        } else if (LLVMIsAUnreachableInst(instruction)) {
             LLVMPositionBuilderBefore(t->unit->builder, instruction);
             kiln_ir_replace(instruction, LLVMBuildRetVoid(t->unit->builder));
         }

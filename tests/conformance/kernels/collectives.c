@@ -104,6 +104,28 @@ KILN_KERNEL void take_many_paths(const uint64_t *inputs, branch_results *results
     }
     own->after_loop = kiln_subgroup_ballot(true);
 
+    for (unsigned trip = 0;; trip++) {
+        bool last = trip == (x >> 20 & 3);
+        if (last)
+            own->last_trip = kiln_subgroup_ballot(true);
+        if (last)
+            break;
+    }
+    for (unsigned trip = 0; trip <= (x >> 20 & 3); trip++) {
+        own->last_trip += trip;
+        if (trip == (x >> 20 & 3))
+            own->last_trip ^= kiln_subgroup_ballot(x & 1);
+    }
+    uint32_t bits = x >> 22 & 63;
+    uint64_t nested = 0;
+    do {
+        do {
+            nested = 3 * nested + kiln_subgroup_ballot(true);
+            bits >>= 1;
+        } while (bits & 1);
+    } while (bits);
+    own->nested = nested;
+
     uint32_t carried = x;
     for (unsigned trip = 0; trip < kiln_subgroup_id() % 4; trip++)
         carried = kiln_subgroup_shuffle_down(carried, 1);

@@ -32,7 +32,7 @@ void use_whole_group(const uint64_t *inputs, group_results *results, unsigned it
 
 typedef struct {
     uint64_t id, lane, items, count, either_arm, rejoined, either_test, in_loop, after_loop,
-        own_trips, neighbour, first_only, any_all, survivors;
+        last_trip, nested, own_trips, neighbour, first_only, any_all, survivors;
 } branch_results;
 void take_many_paths(const uint64_t *inputs, branch_results *results);
 
