@@ -49,13 +49,14 @@ static LLVMValueRef call_widened(const collective *c, const char *name, LLVMValu
     if (bytes >= 4)
         return call_typed(c, name, value, how);
     if (kiln_ir_is_real(type)) {
-        value = LLVMBuildFPExt(builder, value, LLVMFloatTypeInContext(LLVMGetTypeContext(type)), "");
+        value =
+            LLVMBuildFPExt(builder, value, LLVMFloatTypeInContext(LLVMGetTypeContext(type)), "");
         return LLVMBuildFPTrunc(builder, call_typed(c, name, value, how), type, "");
     }
     LLVMValueRef shift = LLVMConstInt(c->i32, compared ? 32 - 8 * bytes : 0, false);
     value = LLVMBuildShl(builder, LLVMBuildZExt(builder, value, c->i32, ""), shift, "");
-    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, call_typed(c, name, value, how), shift, ""),
-                          type, "");
+    return LLVMBuildTrunc(
+        builder, LLVMBuildLShr(builder, call_typed(c, name, value, how), shift, ""), type, "");
 }
 
 static LLVMValueRef build_combination(const collective *c, const char *name, const char *operation)
@@ -85,7 +86,8 @@ static LLVMValueRef source_of(const collective *c)
     for (unsigned arg = last - 1; arg >= 1; arg--) {
         LLVMValueRef size = kiln_ir_call(builder, kiln_builtin_name(KILN_BUILTIN_LOCAL_SIZE), i64,
                                          KILN_VALUES(LLVMConstInt(c->i32, arg - 1, false)));
-        source = LLVMBuildAdd(builder, LLVMBuildMul(builder, source, size, ""), c->call->args[arg], "");
+        source =
+            LLVMBuildAdd(builder, LLVMBuildMul(builder, source, size, ""), c->call->args[arg], "");
     }
     return LLVMBuildTruncOrBitCast(builder, source, c->i32, "");
 }
