@@ -92,7 +92,15 @@ lib_libkiln_la_LIBADD = lib/compiler/libcompiler.la arch/libarch.la common/libco
 lib_libkiln_la_LDFLAGS = -pthread -version-info 0:0:0 -Wl,-z,nodelete \
 	-Wl,--version-script=$(top_srcdir)/lib/libkiln.sym
 EXTRA_lib_libkiln_la_DEPENDENCIES = lib/libkiln.sym
-EXTRA_DIST += lib/libkiln.sym
+EXTRA_DIST += lib/libkiln.abi lib/libkiln.abignore lib/libkiln.sym
+
+# Records the interface that scripts/lint holds later builds to.
+.PHONY: pin-abi
+pin-abi: lib/libkiln.la
+	abidw --exported-interfaces-only --drop-undefined-syms --no-corpus-path --no-comp-dir-path \
+		--no-show-locs --short-locs --no-elf-needed --type-id-style hash \
+		--headers-dir $(top_srcdir)/include --drop-private-types \
+		--out-file $(top_srcdir)/lib/libkiln.abi lib/.libs/libkiln.so
 
 include lib/buffer/Makefile.inc
 include lib/check/Makefile.inc

@@ -1,7 +1,9 @@
 /* Commands on whole arrays: reduce, scan and sort.
  *
  * The arrays are memory that the device's kernels can use, and may have any length. Like every
- * command these return at once, apart from compiling their kernels on first use. */
+ * command these return at once, apart from compiling their kernels on first use.
+ *
+ * Errors: COMPILE, as for a launch. */
 #ifndef KILN_ALGORITHMS_H
 #define KILN_ALGORITHMS_H
 

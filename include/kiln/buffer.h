@@ -5,7 +5,11 @@
  * byte: commands on disjoint ranges are independent, and so are readers.
  *
  * What follows a failed command in this way fails with KILN_ERROR_DEPENDENCY, until the failed
- * command's queue has been waited for. Offsets and sizes are in bytes. */
+ * command's queue has been waited for. Offsets and sizes are in bytes.
+ *
+ * Errors: the calls that wait give DEPENDENCY if a command that they follow has failed.
+ *
+ * Threads: an accessor serves the calling thread's launch. */
 #ifndef KILN_BUFFER_H
 #define KILN_BUFFER_H
 

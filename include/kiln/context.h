@@ -1,5 +1,7 @@
 /* A context holds settings, devices and compiled code. Contexts share none of them.
- * Wherever a call takes one, NULL is the default context, which is made on first use. */
+ * Wherever a call takes one, NULL is the default context, which is made on first use.
+ *
+ * Errors: only those of base.h. */
 #ifndef KILN_CONTEXT_H
 #define KILN_CONTEXT_H
 

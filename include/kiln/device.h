@@ -1,5 +1,8 @@
 /* Finding devices and asking about them. Wherever a call takes one, NULL is the default device
- * of the default context. */
+ * of the default context.
+ *
+ * Errors: kiln_device_select                                         NOT_FOUND, UNSUPPORTED_ARCH
+ *         kiln_device_list, kiln_device_property, kiln_device_text   NOT_FOUND */
 #ifndef KILN_DEVICE_H
 #define KILN_DEVICE_H
 

@@ -1,4 +1,7 @@
-/* What can be done with a command's event, and events that the host signals itself. */
+/* What can be done with a command's event, and events that the host signals itself.
+ *
+ * Errors: a wait or poll gives the command's status, which may be any error. kiln_event_property
+ * gives NOT_FOUND for a key that this version lacks. */
 #ifndef KILN_EVENT_H
 #define KILN_EVENT_H
 

@@ -5,7 +5,10 @@
  *     kiln_graph_bind(queue, NULL, 1, 0);
  *     kiln_graph_end(queue, &graph);
  *     kiln_graph_replay(queue, graph, &KILN_ARG(factor), 1, NULL);
- */
+ *
+ * Errors: kiln_graph_end and kiln_graph_replay can give COMPILE, as a launch can.
+ *
+ * Threads: a queue records what any thread submits to it, so "the latest" may be another's. */
 #ifndef KILN_GRAPH_H
 #define KILN_GRAPH_H
 

@@ -2,7 +2,9 @@
  * struct CUstream_st * is both a CUstream and a cudaStream_t.
  *
  * Kiln works in each device's primary context, as the CUDA runtime does, so pointers need no
- * conversion either way. Each call below refuses a device of another driver. */
+ * conversion either way. Each call below refuses a device of another driver.
+ *
+ * Errors: kiln_cuda_queue_create fails as kiln_queue_create does, and a flush as a wait does. */
 #ifndef KILN_INTEROP_H
 #define KILN_INTEROP_H
 

@@ -1,4 +1,9 @@
-/* Running a kernel over a range. */
+/* Running a kernel over a range.
+ *
+ * Errors: a launch gives COMPILE if the kernel cannot be compiled or loaded for the device. Its
+ * event may fail later with that, or with KERNEL.
+ *
+ * Threads: kiln_launch_begin, the kernel's call and kiln_launch_end must be on one thread. */
 #ifndef KILN_LAUNCH_H
 #define KILN_LAUNCH_H
 

@@ -1,4 +1,6 @@
-/* Memory that kernels can use, and the commands that move it. */
+/* Memory that kernels can use, and the commands that move it.
+ *
+ * Errors: only those of base.h. Where an allocation gives NULL, kiln_error_message() says why. */
 #ifndef KILN_MEMORY_H
 #define KILN_MEMORY_H
 

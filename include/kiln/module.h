@@ -1,4 +1,9 @@
-/* Kernels registered at run time, as IR or source. */
+/* Kernels registered at run time, as IR or source.
+ *
+ * Errors: kiln_module_register, kiln_module_link     COMPILE
+ *         kiln_module_kernel                         NOT_FOUND
+ *         kiln_module_compile, kiln_module_explain   COMPILE, NOT_FOUND, UNSUPPORTED_ARCH
+ *         kiln_kernel_property                       COMPILE, NOT_FOUND */
 #ifndef KILN_MODULE_H
 #define KILN_MODULE_H
 

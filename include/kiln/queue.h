@@ -2,7 +2,12 @@
  *
  * Submitting never waits for earlier commands. A command that fails later fails its event and is
  * reported by its queue's next wait. What depends on it, by event or by place in an in-order
- * queue, fails with KILN_ERROR_DEPENDENCY. After that wait the queue works again. */
+ * queue, fails with KILN_ERROR_DEPENDENCY. After that wait the queue works again.
+ *
+ * Errors: kiln_queue_create gives NOT_FOUND or UNSUPPORTED_ARCH for a device that is not usable. A
+ * wait or poll gives the status of a failed command, which may be any error.
+ *
+ * Threads: commands that several threads submit to one queue at once take some one order. */
 #ifndef KILN_QUEUE_H
 #define KILN_QUEUE_H
 
