@@ -169,8 +169,9 @@ static void print_record(const record *call)
 static const uint64_t *read_record(const uint64_t *word, const uint64_t *end, record *call)
 {
     call->types = kiln_report_text_at(call->texts, *word);
-    call->stream = *call->types == KILN_PRINT_TO_STDERR ? stderr : stdout;
-    call->types += call->stream == stderr;
+    bool to_stderr = *call->types == KILN_PRINT_TO_STDERR;
+    call->stream = to_stderr ? stderr : stdout;
+    call->types += to_stderr;
     call->words = ++word;
     for (const char *type = call->types; *type; type++) {
         if (word == end || words_of(*type, *word) > (uint64_t)(end - word))
