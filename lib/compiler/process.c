@@ -5,6 +5,7 @@
 #include "common/text.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -13,6 +14,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -180,9 +182,29 @@ static uint64_t resident_bytes(long pid)
     return strtoull(second_number, NULL, 10) * (uint64_t)getpagesize();
 }
 
+/* Its output and clang's go to files in memory, which have no name and are in no resident set. */
+static uint64_t unnamed_file_bytes(long pid)
+{
+    char path[64];
+    KILN_FORMAT(path, "/proc/%ld/fd", pid);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return 0;
+    uint64_t bytes = 0;
+    int descriptor = dirfd(folder);
+    for (const struct dirent *item; descriptor >= 0 && (item = readdir(folder));) {
+        struct stat info;
+        if (fstatat(descriptor, item->d_name, &info, 0) == 0 && S_ISREG(info.st_mode) &&
+            info.st_nlink == 0)
+            bytes += (uint64_t)info.st_size;
+    }
+    closedir(folder);
+    return bytes;
+}
+
 uint64_t kiln_process_resident_bytes(const kiln_process *process)
 {
-    uint64_t bytes = resident_bytes(process->pid);
+    uint64_t bytes = resident_bytes(process->pid) + unnamed_file_bytes(process->pid);
     proc_file children = read_proc(process->pid, "children");
     char *rest = children.text;
     for (long child; (child = strtol(rest, &rest, 10)) > 0;)

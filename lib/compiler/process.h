@@ -28,7 +28,8 @@ void kiln_process_forget(kiln_process *process);
 
 void kiln_process_discard_output(const kiln_process *process);
 
-/* With its children's. Unlike a resource limit, this means the same under a sanitizer. */
+/* With its children's, and its files in memory. Unlike a resource limit, this means the same under
+ * a sanitizer. */
 uint64_t kiln_process_resident_bytes(const kiln_process *process);
 
 #endif

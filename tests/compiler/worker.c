@@ -183,6 +183,19 @@ START_TEST(greedy_job_is_stopped_at_the_memory_limit)
 }
 END_TEST
 
+/* Otherwise a flood of warnings could fill the machine's memory. */
+START_TEST(output_held_in_memory_counts_towards_the_limit)
+{
+    g_autoptr(fixture) f = FIXTURE(0);
+    ASSERT_OK(try_ir(f));
+    const kiln_process worker = {.pid = f->last_worker};
+    const off_t flood = (off_t)1 << 32;
+    ck_assert_uint_lt(kiln_process_resident_bytes(&worker), flood);
+    ck_assert_int_eq(truncate(test_format("/proc/%d/fd/2", worker.pid), flood), 0);
+    ck_assert_uint_gt(kiln_process_resident_bytes(&worker), flood);
+}
+END_TEST
+
 START_TEST(module_over_the_size_limit_is_refused_at_once)
 {
     setenv("KILN_MAX_MODULE_MIB", "100", true);
@@ -306,6 +319,7 @@ TEST_SUITE(worker)
     tcase_add_loop_test(tests, worker_that_dies_on_a_job_fails_only_that_job, 0, HABITS);
     tcase_add_test(tests, hung_worker_is_stopped_at_the_time_limit_despite_signals);
     tcase_add_test(tests, greedy_job_is_stopped_at_the_memory_limit);
+    tcase_add_test(tests, output_held_in_memory_counts_towards_the_limit);
     tcase_add_test(tests, module_over_the_size_limit_is_refused_at_once);
     tcase_add_loop_test(tests, bad_limit_is_named, 0, 5);
     tcase_add_test(tests, threads_share_a_few_workers);
