@@ -6,6 +6,7 @@
 #include "lib/local_memory.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,6 +72,22 @@ static void shape_groups(kiln_check_run *run)
     run->subgroup_size = device->info.subgroup_size;
 }
 
+/* Here every work-item of a group has its own, with or without barriers. */
+static kiln_status check_private_memory(const kiln_check_run *run)
+{
+    uint64_t each = 0, limit = run->device->info.max_private_bytes;
+    for (uint32_t i = 0; i < run->link->variable_count; i++)
+        if (run->link->variables[i].kind == KILN_VARIABLE_PRIVATE)
+            each += kiln_min(run->link->variables[i].bytes, UINT64_MAX - each);
+    if (each <= limit / run->group_size)
+        return KILN_OK;
+    return kiln_invalid(
+        "%s needs %" PRIu64 " bytes of private memory for each of a group's %" PRIu64
+        " work-items, but %s allows at most %" PRIu64 " for the group; use smaller "
+        "groups or arrays, or raise KILN_MAX_PRIVATE_MIB",
+        run->actor.name, each, (uint64_t)run->group_size, run->device->selector, limit);
+}
+
 static void find_report(kiln_check_run *run)
 {
     void *report = KILN_CONTAINER(run->command, kiln_event, command)->report;
@@ -117,7 +134,6 @@ static void set_up(kiln_check_run *run)
         flags |= site->flags;
         largest = kiln_max(largest, site->bytes);
     }
-    shape_groups(run);
     find_report(run);
     discard_outputs(run);
     run->now = 1;
@@ -197,6 +213,8 @@ kiln_status kiln_check_launch(kiln_check_run *run)
     run->link = dlsym(((const kiln_cpu_code *)program->state)->library, KILN_CHECK_LINK);
     run->link->run = run;
     kiln_check_install_hooks(run->link);
+    shape_groups(run);
+    KILN_TRY(check_private_memory(run));
     set_up(run);
 
     /* The compiler may still want scratch memory of its own, for values that cross barriers. */

@@ -88,6 +88,20 @@ static cl_int read_properties(const kiln_opencl_device *device, kiln_program *pr
     return CL_SUCCESS;
 }
 
+/* PoCL keeps a group's private memory on the stack of a thread, whether or not it fits. */
+static void fit_groups_on_stack(kiln_program *program)
+{
+    pthread_attr_t defaults;
+    size_t stack_bytes = 0;
+    if (!program->entry->private_bytes || pthread_attr_init(&defaults) != 0)
+        return;
+    pthread_attr_getstacksize(&defaults, &stack_bytes);
+    pthread_attr_destroy(&defaults);
+    uint64_t items = stack_bytes / 4 * 3 / program->entry->private_bytes;
+    if (items < program->max_group_size)
+        program->max_group_size = items ? items : 1;
+}
+
 static void release(kiln_opencl_program *built)
 {
     if (built->kernel)
@@ -112,6 +126,8 @@ kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program)
     if (code == CL_SUCCESS)
         code = read_properties(state, program, built);
     if (code == CL_SUCCESS) {
+        if (!kiln_device_get_info(device)->gpu)
+            fit_groups_on_stack(program);
         program->state = built;
         return KILN_OK;
     }

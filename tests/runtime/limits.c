@@ -27,9 +27,10 @@ static kiln_status run(kiln_context *context, const char *name, size_t items, si
     const kiln_arg args[] = {KILN_ARG(out), KILN_LOCAL_ARG(local_bytes), KILN_ARG(last)};
     kiln_status status = kiln_launch(queue, kernel, args, local_bytes ? 3 : 1,
                                      LAUNCH(KILN_RANGE(items), .local = KILN_RANGE(items)));
+    if (status == KILN_OK)
+        status = kiln_queue_wait(queue);
     if (status != KILN_OK)
         return status;
-    ASSERT_OK(kiln_queue_wait(queue));
     for (size_t i = 0; i < items; i++)
         ck_assert_int_eq(out[i], 3 * i);
     return KILN_OK;
@@ -45,6 +46,9 @@ START_TEST(private_memory_of_a_group_is_limited_and_adjustable)
     ASSERT_OK(run(CONTEXT(.max_private_mib = 4), "alone", 16, 0));
     ASSERT_INVALID(run(CONTEXT(), "together", 64, 0), "at most 3145728");
     ASSERT_OK(run(CONTEXT(.max_private_mib = 17), "together", 64, 0));
+    kiln_context *checking = new_context(KILN_DESC(kiln_context_desc, .device = "check"));
+    ASSERT_INVALID(run(checking, "together", 16, 0), "together needs", "at most 3145728");
+    ASSERT_OK(run(checking, "together", 8, 0));
 }
 END_TEST
 

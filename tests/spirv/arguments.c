@@ -1,4 +1,4 @@
-/* Arguments that OpenCL has no direct way to pass, and local memory up to the device's limit. */
+/* Arguments that OpenCL has no direct way to pass, and memory up to the device's limit. */
 #include "tests/spirv/fixture.h"
 
 enum { ITEMS = 256 };
@@ -86,8 +86,38 @@ START_TEST(local_memory_works_up_to_the_limit)
 }
 END_TEST
 
+START_TEST(groups_are_no_larger_than_their_private_memory_allows)
+{
+    enum { ITEMS = 1024 };
+    use_runtime(_i);
+    kiln_queue *queue = new_queue();
+    kiln_kernel *kernel = build_kernel(KILN_LANGUAGE_OPENCL_C,
+                                       "kernel void subject(global int *out) {\n"
+                                       "    int i = get_global_id(0);\n"
+                                       "    volatile int all[100000];\n"
+                                       "    all[out[i]] = i;\n"
+                                       "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                       "    out[i] = all[0];\n"
+                                       "}\n",
+                                       "subject");
+    int *out = memset(kiln_malloc_shared(queue, ITEMS * sizeof *out), 0, ITEMS * sizeof *out);
+    ck_assert_int_eq(
+        run_kernel(queue, kernel, ARGS(KILN_ARG(out)), KILN_RANGE(ITEMS), KILN_RANGE(ITEMS)),
+        KILN_ERROR_INVALID_ARGUMENT);
+    ASSERT_CONTAINS(kiln_error_message(), "in groups of at most");
+    ASSERT_OK(run_kernel(queue, kernel, ARGS(KILN_ARG(out)), KILN_RANGE(ITEMS), (kiln_range){0}));
+    for (int i = 0; i < ITEMS; i++)
+        ck_assert_int_eq(out[i], i);
+    ASSERT_OK(kiln_free(queue, out));
+    kiln_kernel_release(kernel);
+    kiln_queue_release(queue);
+}
+END_TEST
+
 TEST_SUITE(arguments)
 {
+    tcase_add_loop_test(tests, groups_are_no_larger_than_their_private_memory_allows, 0,
+                        RUNTIME_COUNT);
     tcase_add_loop_test(tests, values_of_any_shape_arrive, 0, RUNTIME_COUNT);
     tcase_add_loop_test(tests, local_memory_works_up_to_the_limit, 0, RUNTIME_COUNT);
 }

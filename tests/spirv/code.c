@@ -109,7 +109,8 @@ static const struct {
     const char *instructions, *cause;
 } refusals[] = {
     {"store volatile i8 1, ptr addrspace(3) @big", "2000000 bytes of local memory"},
-    {"%huge = alloca [1099511627776 x i32]\n store volatile i32 1, ptr %huge",
+    {"%huge = alloca [1099511627776 x i32]\n %i = load i64, ptr %p\n"
+     "%at = getelementptr i32, ptr %huge, i64 %i\n store volatile i32 1, ptr %at",
      "4398046511104 bytes of private memory"},
     {"atomicrmw add ptr %p, i128 1 monotonic", "limited to 64 bits"},
     {"%x = load i5000, ptr %p\n %y = add i5000 %x, 1\n store i5000 %y, ptr %p", "limit is 4096"},
