@@ -66,9 +66,15 @@ static LLVMValueRef make_twin(const revealer *r, LLVMValueRef pointer)
     kiln_ir_build_before(r->builder, LLVMIsAArgument(pointer) ? kiln_ir_first(r->kernel)
                                                               : LLVMGetNextInstruction(pointer));
     LLVMTypeRef i64 = LLVMInt64TypeInContext(LLVMGetValueContext(pointer));
-    LLVMValueRef bits = LLVMBuildAnd(r->builder, LLVMBuildPtrToInt(r->builder, pointer, i64, ""),
-                                     LLVMConstInt(i64, KILN_CPU_ADDRESS_MASK, false), "");
-    return LLVMBuildIntToPtr(r->builder, bits, LLVMTypeOf(pointer), "");
+    LLVMValueRef hidden = LLVMBuildPtrToInt(r->builder, pointer, i64, "");
+    LLVMValueRef bits =
+        LLVMBuildAnd(r->builder, hidden, LLVMConstInt(i64, KILN_CPU_ADDRESS_MASK, false), "");
+    if (!LLVMIsAArgument(pointer))
+        return LLVMBuildIntToPtr(r->builder, bits, LLVMTypeOf(pointer), "");
+    /* As an offset it stays based on the argument, and so keeps what is known of their aliasing. */
+    LLVMValueRef offset = LLVMBuildSub(r->builder, bits, hidden, "");
+    return LLVMBuildGEP2(r->builder, LLVMInt8TypeInContext(LLVMGetValueContext(pointer)), pointer,
+                         &offset, 1, "");
 }
 
 static void use_twins(const revealer *r, LLVMValueRef user, int first, int end)

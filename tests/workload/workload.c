@@ -47,6 +47,14 @@ START_TEST(every_kernel_matches_its_reference)
 }
 END_TEST
 
+START_TEST(checking_device_finds_nothing_in_the_workload)
+{
+    g_setenv("KILN_DEVICE", "check", TRUE);
+    g_autoptr(GPtrArray) problems = read_workload("small.txt");
+    check_problems(problems, "check");
+}
+END_TEST
+
 /* These are here for the CPU's optimisations. */
 START_TEST(kernels_of_other_fields_match_their_references)
 {
@@ -115,6 +123,7 @@ END_TEST
 TEST_SUITE(workload)
 {
     tcase_add_loop_test(tests, every_kernel_matches_its_reference, 0, test_device_count());
+    tcase_add_test(tests, checking_device_finds_nothing_in_the_workload);
     tcase_add_test(tests, kernels_of_other_fields_match_their_references);
     tcase_add_test(tests, output_that_is_untouched_or_not_a_number_fails);
     tcase_add_test(tests, fills_give_the_published_numbers);
