@@ -181,10 +181,11 @@ static LLVMValueRef first_lanes(const tracker *t)
     return LLVMBuildLShr(builder, all, missing, "");
 }
 
-static LLVMValueRef lanes_of_loop(const tracker *t, const kiln_block *header)
+static LLVMValueRef lanes_of_loop(const tracker *t, const kiln_loop *loop)
 {
+    const kiln_block *header = loop->header, *latch = loop->latch;
     block_facts *facts = facts_of(t, header);
-    const kiln_block *before = facts->first_way_in, *latch = header->loop->latch;
+    const kiln_block *before = facts->first_way_in;
     LLVMValueRef entering = lanes_along(t, before, header);
     LLVMPositionBuilderBefore(t->unit->builder, LLVMGetFirstInstruction(header->ref));
     facts->lanes = LLVMBuildPhi(t->unit->builder, t->i32, "lanes");
@@ -198,13 +199,15 @@ static LLVMValueRef lanes_of(const tracker *t, const kiln_block *block)
     while (facts_of(t, block)->like)
         block = facts_of(t, block)->like;
     block_facts *facts = facts_of(t, block);
+    const kiln_loop *loop = block->loop;
+    if (!facts->lanes && loop && loop->header == block)
+        return lanes_of_loop(t, loop);
     /* Asking for the loop first keeps the way back to its header from being asked for twice. */
-    if (!facts->lanes && block->loop && !is_header(block))
-        lanes_of(t, block->loop->header);
+    if (!facts->lanes && loop)
+        lanes_of(t, loop->header);
     if (!facts->lanes)
-        facts->lanes = !facts->first_way_in ? first_lanes(t)
-                       : is_header(block)   ? lanes_of_loop(t, block)
-                                            : lanes_along(t, facts->first_way_in, block);
+        facts->lanes =
+            facts->first_way_in ? lanes_along(t, facts->first_way_in, block) : first_lanes(t);
     return facts->lanes;
 }
 

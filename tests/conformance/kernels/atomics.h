@@ -5,9 +5,10 @@
 #include <stdint.h>
 
 enum { ATOMIC_GROUP = 50, ATOMIC_GROUPS = 12, ATOMIC_ITEMS = ATOMIC_GROUP * ATOMIC_GROUPS };
+enum { HALF_OF_ITEMS = ATOMIC_ITEMS / 2 };
 
 /* Work-item i offers this: all differ, and half are negative or, if unsigned, huge. */
-#define OFFER(T, i) ((T)((int)(i) * 7 % ATOMIC_ITEMS - ATOMIC_ITEMS / 2))
+#define OFFER(T, i) ((T)((int)(i) * 7 % ATOMIC_ITEMS - HALF_OF_ITEMS))
 
 /* last gets each offer in turn, and handed_on the values that it had. */
 #define CELLS(T)                                                                          \
