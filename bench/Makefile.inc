@@ -29,6 +29,7 @@ bench_kiln_bench_LDADD = bench/compare/libceiling.a bench/harness/libharness.a \
 bench_kiln_bench_SOURCES = \
 	bench/compare/chart.c bench/compare/chart.h \
 	bench/compare/contest.c bench/compare/contest.h \
+	bench/compare/languages.c bench/compare/languages.h \
 	bench/compare/main.c \
 	bench/compare/table.c bench/compare/table.h
 

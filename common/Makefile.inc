@@ -12,6 +12,7 @@ common_libcommon_la_SOURCES = \
 	common/constants.h \
 	common/job.c common/job.h \
 	common/kernel_info.h \
+	common/kernel_names.c common/kernel_names.h \
 	common/paths.c common/paths.h \
 	common/protocol.c common/protocol.h \
 	common/report.h \

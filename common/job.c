@@ -11,6 +11,7 @@ static void clear_kernel(kiln_kernel_info *kernel)
     free(kernel->params);
     free(kernel->name);
     free(kernel->texts.data);
+    free(kernel->warp_use);
 }
 
 void kiln_prepared_clear(kiln_prepared *prepared)

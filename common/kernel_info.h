@@ -32,10 +32,13 @@ enum {
     KILN_USES_BARRIER = 1 << 1,
     KILN_USES_LOCAL = 1 << 2,
     KILN_USES_DOUBLE = 1 << 3,
+    KILN_USES_WARP = 1 << 4, /* CUDA's, and so sub-groups of KILN_WARP or more */
     KILN_USES_PRINT = 1 << 8,
     KILN_USES_ASSERT = 1 << 9,
     KILN_USES_REPORT = KILN_USES_PRINT | KILN_USES_ASSERT, /* see report.h */
 };
+
+enum { KILN_WARP = 32 }; /* CUDA's warp, on every device */
 
 /* True of a kernel on every target. */
 typedef struct {
@@ -47,6 +50,7 @@ typedef struct {
     uint32_t required_local[3]; /* reqd_work_group_size, or zeros */
     uint64_t local_bytes;       /* static local memory */
     kiln_bytes texts;           /* for its reports: strings, each with its NUL */
+    char *warp_use;             /* for messages: what makes it need warps, such as a function */
 } kiln_kernel_info;
 
 /* True of a kernel as compiled for one architecture and variant. */

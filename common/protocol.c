@@ -97,6 +97,7 @@ static void wire_kernel(kiln_wire *wire, kiln_kernel_info *kernel)
     KILN_WIRE_PLAIN(wire, kernel->required_local);
     KILN_WIRE_PLAIN(wire, kernel->local_bytes);
     kiln_wire_bytes(wire, &kernel->texts);
+    kiln_wire_string(wire, &kernel->warp_use);
     wire->failed |= wire->reading && !arguments_fit(kernel);
 }
 

@@ -9,7 +9,7 @@
 #include "common/wire.h"
 
 /* Raise it when protocol.c changes, or the way that drivers call compiled code. */
-enum { KILN_PROTOCOL_VERSION = 4 };
+enum { KILN_PROTOCOL_VERSION = 5 };
 
 /* The worker's descriptor for its end of the socket. */
 enum { KILN_WORKER_SOCKET = 3 };

@@ -25,6 +25,7 @@ jit_libjit_a_SOURCES = \
 	jit/target/target.h
 
 include jit/dialect/Makefile.inc
+include jit/dialect/cuda/Makefile.inc
 include jit/explain/Makefile.inc
 include jit/passes/Makefile.inc
 include jit/check/Makefile.inc

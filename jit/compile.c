@@ -57,6 +57,7 @@ static void name_entries(const kiln_unit *unit, kiln_binary *binary)
 
 static kiln_status specialise(kiln_unit *unit, const kiln_target *target)
 {
+    kiln_pass_make_room_for_warps(unit);
     if (unit->remarks)
         kiln_explain_promotions(unit);
     if (target == &kiln_target_host)

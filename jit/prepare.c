@@ -73,15 +73,6 @@ static kiln_status prepare_source(const kiln_prepare_job *job, kiln_prepared *pr
 kiln_status kiln_jit_prepare(const kiln_prepare_job *job, kiln_prepared *prepared)
 {
     *prepared = (kiln_prepared){0};
-    switch (job->language) {
-    case KILN_LANGUAGE_IR:
-        return prepare_ir(job, job->code, prepared);
-    case KILN_LANGUAGE_C:
-    case KILN_LANGUAGE_OPENCL_C:
-        return prepare_source(job, prepared);
-    default:
-        return kiln_fail(KILN_ERROR_COMPILE,
-                         "%s: this version of Kiln compiles LLVM IR, C and OpenCL C, but not CUDA",
-                         job->name);
-    }
+    return job->language == KILN_LANGUAGE_IR ? prepare_ir(job, job->code, prepared)
+                                             : prepare_source(job, prepared);
 }

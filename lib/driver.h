@@ -19,6 +19,8 @@ typedef struct {
     bool gpu;
     bool has_double;
     bool rehearsal; /* the CPU stands in for arch (rehearsal.h) */
+    /* Whether a kernel can have CUDA's warps: always, or where no warp spans rows, or never. */
+    enum { KILN_WARPS_ANYWHERE, KILN_WARPS_WITHIN_ROWS, KILN_WARPS_NONE } warps;
     uint32_t compute_units;
     uint32_t subgroup_size;
     uint32_t max_group_size;

@@ -84,6 +84,7 @@ kiln_status kiln_module_explain(kiln_module *module, const char *arch, const cha
     if (kernel) {
         kiln_kernel *found = NULL;
         KILN_TRY(kiln_module_kernel(module, kernel, &found));
+        kernel = found->info->name;
         kiln_kernel_release(found);
     }
 

@@ -109,6 +109,25 @@ static kiln_status check_device(const kiln_kernel_info *kernel, const kiln_devic
     return KILN_OK;
 }
 
+static kiln_status check_warps(const kiln_kernel_info *kernel, const kiln_device *device,
+                               const kiln_grid *grid)
+{
+    if (!(kernel->uses & KILN_USES_WARP) || device->info.warps == KILN_WARPS_ANYWHERE)
+        return KILN_OK;
+    if (device->info.warps == KILN_WARPS_NONE)
+        return kiln_invalid("kernel %s uses %s, which needs warps of %d lanes, but %s (%s) lists "
+                            "no such sub-groups with shuffles and ballots; run it on another "
+                            "device, such as cpu",
+                            kernel->name, kernel->warp_use, KILN_WARP, device->selector,
+                            device->info.name);
+    if (grid->local[0] % KILN_WARP != 0 && kiln_volume(grid->local) > grid->local[0])
+        return kiln_invalid("kernel %s uses %s, but the warps of %s cannot span the rows of a "
+                            "block of %s; make its width a multiple of %d",
+                            kernel->name, kernel->warp_use, device->selector,
+                            kiln_size_print(grid->local, grid->dims).text, KILN_WARP);
+    return KILN_OK;
+}
+
 static kiln_status check_local_memory(const char *kernel, const kiln_device *device, uint64_t fixed,
                                       uint64_t sized)
 {
@@ -199,6 +218,7 @@ kiln_status kiln_launch_make(kiln_queue *queue, kiln_kernel *kernel, const kiln_
     KILN_TRY(check_device(info, queue->device));
     kiln_grid grid;
     KILN_TRY(kiln_grid_make(info, queue->device, desc, &grid));
+    KILN_TRY(check_warps(info, queue->device, &grid));
 
     kiln_event *made = NULL;
     KILN_TRY(kiln_event_create(queue, desc->after, info->arg_bytes, info->name, &made));

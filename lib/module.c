@@ -1,5 +1,6 @@
 #include "lib/module.h"
 
+#include "common/kernel_names.h"
 #include "lib/options.h"
 
 #include <stdlib.h>
@@ -142,14 +143,21 @@ static kiln_status no_such_kernel(const kiln_module *module, const char *name)
                      *known ? known : "none");
 }
 
+static kiln_kernel *find_kernel(kiln_module *module, const char *name)
+{
+    return bsearch(name, module->kernels, module->prepared.kernel_count, sizeof(kiln_kernel),
+                   compare_name);
+}
+
 kiln_status kiln_module_kernel(kiln_module *module, const char *name, kiln_kernel **kernel)
 {
     KILN_REQUIRE(module);
     KILN_REQUIRE(name);
     KILN_REQUIRE(kernel);
     KILN_TRY(require_whole(module));
-    kiln_kernel *found = bsearch(name, module->kernels, module->prepared.kernel_count,
-                                 sizeof(kiln_kernel), compare_name);
+    kiln_kernel *found = find_kernel(module, name);
+    if (!found)
+        found = find_kernel(module, kiln_kernel_name_in_full(&module->prepared, name));
     if (!found)
         return no_such_kernel(module, name);
     kiln_kernel_retain(found);
@@ -177,6 +185,7 @@ kiln_status kiln_module_compile(kiln_module *module, const char *arch,
     if (options.kernel) {
         kiln_kernel *kernel = NULL;
         KILN_TRY(kiln_module_kernel(module, options.kernel, &kernel));
+        options.kernel = kernel->info->name;
         kiln_kernel_release(kernel);
     }
 

@@ -78,7 +78,10 @@ static void compete(const contest *c, const entrant *e, const problem *p, sampli
 {
     trial t;
     set_environment(c, e);
-    trial_begin(&t, e->on, p);
+    problem own = *p;
+    if (e->translate)
+        e->translate(&own);
+    trial_begin(&t, e->on, &own);
     score s = {.device = t.device,
                .start_seconds = t.start_seconds,
                .launch_seconds = INFINITY,

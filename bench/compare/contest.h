@@ -11,9 +11,10 @@ typedef struct {
     const char *opencl;    /* the conda prefix of the OpenCL runtime that it uses, or NULL */
     const char *rehearses; /* an architecture, or NULL */
     bool checks;           /* it looks for faults: Kiln's checking device, or Oclgrind */
+    void (*translate)(problem *p); /* or NULL, for OpenCL C */
 } entrant;
 
-enum { MAX_ENTRANTS = 10 };
+enum { MAX_ENTRANTS = 12 };
 
 typedef struct {
     const entrant *entrants[MAX_ENTRANTS];

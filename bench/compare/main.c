@@ -2,6 +2,7 @@
  * and prints times and ratios. */
 #include "bench/compare/ceiling.h"
 #include "bench/compare/chart.h"
+#include "bench/compare/languages.h"
 #include "bench/compare/table.h"
 
 #include <errno.h>
@@ -24,6 +25,8 @@ static const entrant known_entrants[MAX_ENTRANTS] = {
     {.name = "oclgrind", .on = &opencl_runtime, .checks = true},
     {.name = "kiln-c", .on = &styled_runtime},
     {.name = "openmp", .on = &styled_runtime},
+    {.name = "as-c", .on = &kiln_runtime, .translate = translate_to_c},
+    {.name = "as-cuda", .on = &kiln_runtime, .translate = translate_to_cuda},
 };
 
 static unsigned failures;
@@ -167,6 +170,14 @@ static void compare_kernels(const contest *c, const GPtrArray *problems, char **
     table_mean(&starts);
 }
 
+static bool translates(const contest *c)
+{
+    bool any = false;
+    for (size_t i = 0; i < c->count; i++)
+        any = any || c->entrants[i]->translate;
+    return any;
+}
+
 static void compare_launch_costs(const contest *c)
 {
     const sampling one_by_one = {.waits = 200, .chain = 1}, chained = {.waits = 1, .chain = 1000};
@@ -221,8 +232,8 @@ int main(int argc, char **argv)
     contest c = {.seconds = 0.25};
     const GOptionEntry options[] = {
         {"runtimes", 'r', 0, G_OPTION_ARG_STRING, (void *)&runtimes,
-         "Of kiln, intel, pocl, kiln-intel, kiln-pocl, rehearsal, check, oclgrind, kiln-c and "
-         "openmp (default: the first three)",
+         "Of kiln, intel, pocl, kiln-intel, kiln-pocl, rehearsal, check, oclgrind, kiln-c, "
+         "openmp, as-c and as-cuda (default: the first three)",
          "LIST"},
         {"threads", 't', 0, G_OPTION_ARG_INT, &threads, "For each (default: every CPU)", "N"},
         {"seconds", 's', 0, G_OPTION_ARG_DOUBLE, &c.seconds,
@@ -243,6 +254,7 @@ int main(int argc, char **argv)
                 "opencl device on those runtimes. Ratios are the first runtime's time over the\n"
                 "others', so below 1 it is the faster. rehearsal is Kiln rehearsing gfx908.\n"
                 "check is the checking device, and oclgrind has the matching checks on.\n"
+                "as-c and as-cuda are kiln, with the workload in those languages.\n"
                 "kiln-c is the same source as single-source C, and openmp as an OpenMP loop.\n");
     g_option_context_add_main_entries(parser, options, NULL);
     g_autoptr(GError) error = NULL;
@@ -268,7 +280,7 @@ int main(int argc, char **argv)
     compare_kernels(&c, others, kernels, &also);
     if (chart)
         chart_write(chart, (const bar *)bars->data, bars->len);
-    if (is_chosen(kernels, LAUNCH))
+    if (is_chosen(kernels, LAUNCH) && !translates(&c))
         compare_launch_costs(&c);
     nftw(cache_dir, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 

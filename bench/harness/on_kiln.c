@@ -32,7 +32,7 @@ static void build(const problem *p)
     kiln_module *module = NULL;
     const void *code = p->ir ? g_bytes_get_data(p->ir, NULL) : p->source;
     size_t bytes = p->ir ? g_bytes_get_size(p->ir) : strlen(p->source);
-    kiln_language language = p->ir ? KILN_LANGUAGE_IR : KILN_LANGUAGE_OPENCL_C;
+    kiln_language language = p->ir || p->language ? p->language : KILN_LANGUAGE_OPENCL_C;
     must(kiln_module_register(NULL, code, bytes,
                               KILN_DESC(kiln_module_desc, .name = p->name, .language = language),
                               &module));

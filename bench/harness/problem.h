@@ -34,8 +34,9 @@ enum { MAX_ARGUMENTS = 16 };
 
 typedef struct {
     char *name;
-    char *source; /* OpenCL C */
-    GBytes *ir;   /* in place of the source, for Kiln alone */
+    char *source;
+    kiln_language language; /* of the source, if that is not OpenCL C; for Kiln alone */
+    GBytes *ir;             /* in place of the source, for Kiln alone */
     kiln_range global, local;
     double tolerance;
     size_t operations, divisions; /* roughly, or 0 */

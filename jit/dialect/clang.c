@@ -1,7 +1,8 @@
-/* Turns C and OpenCL C into unoptimised bitcode by running clang. Its input and outputs are files
+/* Turns source into unoptimised bitcode by running clang. Its input and outputs are files
  * in memory, so nothing touches the disk and no pipe can fill. */
 #include "common/paths.h"
 #include "config.h"
+#include "jit/dialect/cuda/cuda.h"
 #include "jit/dialect/dialect.h"
 
 #include <errno.h>
@@ -43,11 +44,13 @@ static char *text_of(int fd)
 }
 
 /* The #line makes diagnostics and debug info name the module in place of <stdin>. */
-static bool write_source(int fd, const char *name, kiln_bytes text)
+static bool write_source(int fd, const kiln_prepare_job *job, kiln_bytes text)
 {
-    g_autofree char *escaped = g_strescape(name, NULL);
+    g_autofree char *escaped = g_strescape(job->name, NULL);
+    g_autofree char *after = kiln_cuda_instantiations(job);
     return dprintf(fd, "#line 1 \"%s\"\n", escaped) > 0 &&
-           write(fd, text.data, text.size) == (ssize_t)text.size && lseek(fd, 0, SEEK_SET) == 0;
+           write(fd, text.data, text.size) == (ssize_t)text.size && dprintf(fd, "%s", after) >= 0 &&
+           lseek(fd, 0, SEEK_SET) == 0;
 }
 
 /* Kernels choose their code by these macros, and spir64 would claim every extension. */
@@ -70,17 +73,19 @@ static GStrv command_line(const kiln_prepare_job *job, bool line_tables)
     g_autoptr(GStrvBuilder) line = g_strv_builder_new();
     g_strv_builder_add_many(line, KILN_CLANG, "--no-default-config", "-fno-color-diagnostics",
                             "-fno-crash-diagnostics", "-ferror-limit=5", NULL);
+    g_autofree char *headers = kiln_private_path("include");
     if (job->language == KILN_LANGUAGE_OPENCL_C) {
         g_strv_builder_add_many(line, "--target=spir64", "-xcl", "-cl-std=CL1.2",
                                 "-D__OPENCL_VERSION__=120", "-U__IMAGE_SUPPORT__", "-Xclang",
                                 extensions, NULL);
+    } else if (job->language == KILN_LANGUAGE_CUDA) {
+        kiln_cuda_add_options(line, headers ? headers : ".");
     } else {
         g_strv_builder_add(line, "-xc");
     }
-    g_autofree char *headers = kiln_private_path("include");
     g_strv_builder_add_many(line, "-idirafter", headers ? headers : ".", NULL);
     for (uint32_t i = 0; i < job->option_count; i++)
-        if (*job->options[i])
+        if (*job->options[i] && !kiln_cuda_instance(job, i))
             g_strv_builder_add(line, job->options[i]);
     if (line_tables)
         g_strv_builder_add(line, "-gline-tables-only");
@@ -152,7 +157,7 @@ kiln_status kiln_dialect_run_clang(const kiln_prepare_job *job, bool line_tables
         files.fd[i] = memfd_create("kiln-clang", MFD_CLOEXEC);
         opened = opened && files.fd[i] >= 0;
     }
-    if (!opened || !write_source(files.fd[SOURCE], job->name, text))
+    if (!opened || !write_source(files.fd[SOURCE], job, text))
         return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "%s: cannot pass the source to clang: %s",
                          job->name, g_strerror(errno));
     KILN_TRY(run(job, line_tables, &files));

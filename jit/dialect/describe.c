@@ -140,7 +140,9 @@ static kiln_kernel_info describe(GHashTable *summaries, LLVMValueRef kernel)
         .param_count = LLVMCountParams(kernel),
         .uses = summarise(summaries, kernel)->uses,
         .local_bytes = local_bytes(summaries, seen, kernel),
+        .warp_use = g_strdup(kiln_kernel_warp_use(kernel)),
     };
+    info.uses |= info.warp_use ? KILN_USES_WARP : 0;
     info.arg_bytes = kiln_kernel_layout(kernel, info.params);
     kiln_dialect_describe_report(kernel, &info);
     kiln_kernel_required_local(kernel, info.required_local);

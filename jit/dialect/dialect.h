@@ -4,7 +4,7 @@
 
 #include "jit/unit.h"
 
-typedef enum { KILN_DIALECT_KILN, KILN_DIALECT_OPENCL } kiln_dialect;
+typedef enum { KILN_DIALECT_KILN, KILN_DIALECT_OPENCL, KILN_DIALECT_CUDA } kiln_dialect;
 
 /* Text without its byte-order mark and trailing NULs. Fails if it is not UTF-8 text. */
 kiln_status kiln_dialect_text(const char *name, kiln_bytes code, kiln_bytes *text);
@@ -34,6 +34,7 @@ void kiln_dialect_wrap_declarations(kiln_unit *unit);
 void kiln_dialect_relax_math(kiln_unit *unit);
 kiln_status kiln_dialect_lower_opencl(kiln_unit *unit);
 void kiln_dialect_guard_divisions(kiln_unit *unit);
+kiln_status kiln_dialect_lower_cuda(kiln_unit *unit);
 void kiln_dialect_gather_reports(kiln_unit *unit);
 kiln_status kiln_dialect_gather_panics(kiln_unit *unit);
 kiln_status kiln_dialect_lower_builtins(kiln_unit *unit);
@@ -47,6 +48,8 @@ kiln_status kiln_dialect_declare_reductions(kiln_unit *unit);
 void kiln_dialect_shape_kernels(kiln_unit *unit, bool from_c);
 void kiln_dialect_protect_barriers(kiln_unit *unit);
 kiln_status kiln_dialect_resolve(kiln_unit *unit);
+/* For a module with any CUDA in it: the steps that need its calls inlined. */
+kiln_status kiln_dialect_finish_cuda(kiln_unit *unit);
 /* Checks only that the direct calls can be inlined. */
 kiln_status kiln_dialect_validate_calls(kiln_unit *unit);
 kiln_status kiln_dialect_validate(kiln_unit *unit);
@@ -55,6 +58,8 @@ void kiln_dialect_describe(kiln_unit *unit, kiln_prepared *prepared);
 
 /* ---- What stages lend each other */
 
+/* The set of functions and variables that the source annotated with this text. */
+GHashTable *kiln_dialect_annotated(LLVMModuleRef module, const char *text);
 /* Gives a function that a later stage declares the attributes of normal form. */
 void kiln_dialect_strip_function(LLVMValueRef function);
 /* Gives the kernel that replaces this one, with one more parameter. */

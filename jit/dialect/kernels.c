@@ -30,7 +30,7 @@ static LLVMValueRef without_casts(LLVMValueRef value)
     return value;
 }
 
-static GHashTable *annotated(LLVMModuleRef module, const char *text)
+GHashTable *kiln_dialect_annotated(LLVMModuleRef module, const char *text)
 {
     GHashTable *found = g_hash_table_new(NULL, NULL);
     LLVMValueRef list = LLVMGetNamedGlobal(module, "llvm.global.annotations");
@@ -65,9 +65,11 @@ static bool is_mangled_by_rustc(LLVMValueRef function)
 
 static kiln_status mark_kernels(kiln_unit *unit, bool may_imply)
 {
-    g_autoptr(GHashTable) marked = annotated(unit->module, "kiln.kernel");
+    g_autoptr(GHashTable) marked = kiln_dialect_annotated(unit->module, "kiln.kernel");
     KILN_EACH_FUNCTION (function, unit->module)
-        if (kiln_is_kernel(function) || LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv)
+        if (kiln_is_kernel(function) ||
+            LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv ||
+            LLVMGetFunctionCallConv(function) == LLVMPTXKernelCallConv)
             g_hash_table_add(marked, function);
     bool implicit = may_imply && !g_hash_table_size(marked);
 
@@ -87,21 +89,24 @@ static kiln_status mark_kernels(kiln_unit *unit, bool may_imply)
 
 static kiln_status require_kernel(const kiln_unit *unit, kiln_dialect dialect)
 {
+    static const char *const advice[] = {
+        [KILN_DIALECT_KILN] = "mark one with KILN_KERNEL or the attribute \"kiln-kernel\", or "
+                              "export a function that returns void",
+        [KILN_DIALECT_OPENCL] = "declare one with __kernel",
+        [KILN_DIALECT_CUDA] = "declare one with __global__, or name an instance of a template, "
+                              "as the option -instantiate=scale<float> does",
+    };
     KILN_EACH_FUNCTION (function, unit->module)
         if (kiln_is_kernel(function))
             return KILN_OK;
     return kiln_fail(KILN_ERROR_COMPILE,
                      "%s defines no kernel: %s. A library to link must be registered as partial",
-                     unit->name,
-                     dialect == KILN_DIALECT_OPENCL
-                         ? "declare one with __kernel"
-                         : "mark one with KILN_KERNEL or the attribute \"kiln-kernel\", or export "
-                           "a function that returns void");
+                     unit->name, advice[dialect]);
 }
 
 static kiln_status place_locals(kiln_unit *unit)
 {
-    g_autoptr(GHashTable) marked = annotated(unit->module, "kiln.local");
+    g_autoptr(GHashTable) marked = kiln_dialect_annotated(unit->module, "kiln.local");
     KILN_EACH_GLOBAL (global, unit->module) {
         if (LLVMIsDeclaration(global) ||
             !(g_hash_table_remove(marked, global) || kiln_is_local(global)))

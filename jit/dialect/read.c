@@ -71,7 +71,7 @@ static const char *parse_advice(const char *text)
         return "\nAnother version of clang wrote this text, and LLVM 22 reads only older bitcode "
                "reliably: use -c -emit-llvm in place of -S.";
     if (strstr(text, "#include") || strstr(text, "__kernel ") || strstr(text, "kernel void ") ||
-        strstr(text, "KILN_KERNEL"))
+        strstr(text, "KILN_KERNEL") || strstr(text, "__global__"))
         return "\nThis looks like source, not LLVM IR: give the module's language.";
     return "";
 }
@@ -110,12 +110,13 @@ static kiln_status recognise(const kiln_unit *unit, const char *host, kiln_diale
     g_autofree char *arch = g_strndup(triple, strcspn(triple, "-"));
     g_autofree char *host_arch = g_strndup(host, strcspn(host, "-"));
     bool opencl = g_str_equal(arch, "spir64") || g_str_has_prefix(arch, "spirv64");
-    *dialect = opencl ? KILN_DIALECT_OPENCL : KILN_DIALECT_KILN;
-    if (opencl || !*arch || g_str_equal(arch, "unknown") || g_str_equal(arch, host_arch))
+    bool cuda = g_str_equal(arch, "nvptx64");
+    *dialect = opencl ? KILN_DIALECT_OPENCL : cuda ? KILN_DIALECT_CUDA : KILN_DIALECT_KILN;
+    if (opencl || cuda || !*arch || g_str_equal(arch, "unknown") || g_str_equal(arch, host_arch))
         return KILN_OK;
     return kiln_fail(KILN_ERROR_COMPILE,
-                     "%s is IR for '%s'. Kiln takes 64-bit IR for this host (%s), for spir64 or "
-                     "spirv64, or with no triple",
+                     "%s is IR for '%s'. Kiln takes 64-bit IR for this host (%s), for spir64, "
+                     "spirv64 or nvptx64, or with no triple",
                      unit->name, triple, host_arch);
 }
 

@@ -1,5 +1,6 @@
 #include "jit/dialect/rules.h"
 
+#include "jit/dialect/cuda/cuda.h"
 #include "jit/dialect/opencl/call.h"
 #include "jit/dialect/report/report.h"
 #include "jit/ir/builtins.h"
@@ -70,7 +71,7 @@ static char *check_call(LLVMValueRef call)
         return NULL;
     char *fault = LLVMIsDeclaration(callee) ? check_undefined(callee) : NULL;
     if (fault)
-        return fault;
+        return kiln_cuda_explain_refusal(kiln_ir_name(callee), fault);
     LLVMTypeRef type = LLVMGlobalGetValueType(callee);
     if (LLVMIsFunctionVarArg(type))
         return g_strdup_printf("calls the variadic function '%s', which devices cannot do",

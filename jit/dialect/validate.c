@@ -4,6 +4,7 @@
  *     in 'report' at fft.c:4:5
  *     called from 'fft' at fft.c:11:9
  */
+#include "jit/dialect/cuda/cuda.h"
 #include "jit/dialect/dialect.h"
 #include "jit/dialect/rules.h"
 #include "jit/ir/builtins.h"
@@ -50,7 +51,7 @@ static void add_link(GArray *links, const char *function, LLVMMetadataRef locati
     if (g_str_has_prefix(function, KILN_CALLER_PREFIX) ||
         (last && g_str_equal(last->function, function)))
         return;
-    g_array_append_vals(links, &(chain_link){g_strdup(function), location}, 1);
+    g_array_append_vals(links, &(chain_link){kiln_cuda_readable_name(function), location}, 1);
 }
 
 /* Innermost first. Where calls have been inlined, their locations still tell of them. */
@@ -96,7 +97,7 @@ static kiln_status refuse(const walk *state, char *fault)
         if (!state->unit->culprit)
             state->unit->culprit = link->location;
     }
-    const char *name = kiln_ir_name(state->kernel);
+    g_autofree char *name = kiln_cuda_readable_name(kiln_ir_name(state->kernel));
     bool external = g_str_has_prefix(name, KILN_CALLER_PREFIX);
     return kiln_fail(KILN_ERROR_COMPILE, "%s: %s '%s' %s%s", state->unit->name,
                      external ? "KILN_EXTERNAL function" : "kernel",
@@ -109,10 +110,12 @@ static kiln_status visit(walk *state, LLVMValueRef function);
 static kiln_status visit_call(walk *state, LLVMValueRef callee, extent *caller)
 {
     const extent *known = g_hash_table_lookup(state->extents, callee);
-    if (known && !known->finished)
+    if (known && !known->finished) {
+        g_autofree char *name = kiln_cuda_readable_name(kiln_ir_name(callee));
         return refuse(state, g_strdup_printf("reaches '%s' by recursion, which devices lack: "
                                              "use a loop",
-                                             kiln_ir_name(callee)));
+                                             name));
+    }
     if (state->chain->len + (known ? known->depth : 0) > MAX_CALL_DEPTH)
         return refuse(state,
                       g_strdup_printf("nests calls more than %d deep: use a loop", MAX_CALL_DEPTH));

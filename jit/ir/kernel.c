@@ -25,6 +25,23 @@ bool kiln_kernel_is_marked(LLVMValueRef kernel, unsigned param, const char *attr
     return LLVMGetStringAttributeAtIndex(kernel, param + 1, attribute, strlen(attribute)) != NULL;
 }
 
+static const char warp_attribute[] = "kiln-warps";
+
+const char *kiln_kernel_warp_use(LLVMValueRef kernel)
+{
+    unsigned length;
+    LLVMAttributeRef use = LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
+                                                         warp_attribute, strlen(warp_attribute));
+    return use ? LLVMGetStringAttributeValue(use, &length) : NULL;
+}
+
+void kiln_kernel_set_warp_use(LLVMValueRef kernel, const char *use)
+{
+    LLVMAddAttributeAtIndex(kernel, LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(LLVMGetValueContext(kernel), warp_attribute,
+                                                      strlen(warp_attribute), use, strlen(use)));
+}
+
 static kiln_param_kind kind_of(LLVMTypeRef type)
 {
     if (LLVMGetTypeKind(type) != LLVMPointerTypeKind)

@@ -20,6 +20,10 @@ LLVMTypeRef kiln_kernel_byval_type(LLVMValueRef kernel, unsigned param);
 void kiln_kernel_mark(LLVMValueRef kernel, unsigned param, const char *attribute);
 bool kiln_kernel_is_marked(LLVMValueRef kernel, unsigned param, const char *attribute);
 
+/* What of CUDA's makes the kernel need sub-groups of KILN_WARP or more, for messages; or NULL. */
+const char *kiln_kernel_warp_use(LLVMValueRef kernel);
+void kiln_kernel_set_warp_use(LLVMValueRef kernel, const char *use);
+
 /* Reads reqd_work_group_size. Gives false, and zeros, if the kernel has none. */
 bool kiln_kernel_required_local(LLVMValueRef kernel, uint32_t size[3]);
 

@@ -4,6 +4,7 @@ jit_libjit_a_SOURCES += \
 	jit/passes/contract.c \
 	jit/passes/convergence.c jit/passes/convergence.h \
 	jit/passes/inline.c \
+	jit/passes/warps.c \
 	jit/passes/mirror.c \
 	jit/passes/overruns.c \
 	jit/passes/passes.h \

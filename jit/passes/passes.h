@@ -4,6 +4,7 @@
 
 #include "jit/unit.h"
 
+void kiln_pass_make_room_for_warps(kiln_unit *unit);
 void kiln_pass_mirror_variables(kiln_unit *unit);
 /* Leaves only the kernels, with their variables in registers. There must be no recursion. */
 kiln_status kiln_pass_inline(kiln_unit *unit);

@@ -70,6 +70,8 @@ static void shape_groups(kiln_check_run *run)
     }
     run->group_size = kiln_volume(run->local);
     run->subgroup_size = device->info.subgroup_size;
+    if (run->command->launch.program->info->uses & KILN_USES_WARP)
+        run->subgroup_size = kiln_max(run->subgroup_size, KILN_WARP);
 }
 
 /* Here every work-item of a group has its own, with or without barriers. */

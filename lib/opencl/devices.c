@@ -117,6 +117,19 @@ static void read_features(kiln_opencl_device *device)
     free(version);
 }
 
+/* Devices differ in how they cut a group of several rows into sub-groups. */
+static bool has_warps(const kiln_opencl_device *device)
+{
+    size_t sizes[MAX_LISTED] = {0};
+    kiln_cl.clGetDeviceInfo(device->id, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL);
+    bool listed = false;
+    for (unsigned i = 0; i < MAX_LISTED; i++)
+        listed |= sizes[i] == KILN_WARP;
+    return listed && device->takes_spirv_1_4 &&
+           has_extension(device->id, "cl_khr_subgroup_ballot") &&
+           has_extension(device->id, "cl_khr_subgroup_shuffle");
+}
+
 static uint32_t at_most(uint64_t value, uint32_t limit)
 {
     return value < limit ? value : limit;
@@ -152,6 +165,7 @@ static kiln_status add_device(kiln_context *context, cl_platform_id platform, cl
     KILN_TRY(choose_memory(&found));
     read_features(&found);
     read_limits(id, info);
+    info->warps = has_warps(&found) ? KILN_WARPS_WITHIN_ROWS : KILN_WARPS_NONE;
 
     kiln_opencl_device *device = malloc(sizeof *device);
     if (!device)

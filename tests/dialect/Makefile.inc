@@ -6,6 +6,9 @@ tests_dialect_dialect_test_LDFLAGS = -no-install
 tests_dialect_dialect_test_LDADD = $(TEST_LIBS) lib/libkiln.la -lm
 EXTRA_tests_dialect_dialect_test_DEPENDENCIES = $(private_PROGRAMS) $(private_DATA)
 tests_dialect_dialect_test_SOURCES = \
+	tests/dialect/cuda.c tests/dialect/cuda_fixture.h tests/dialect/cuda/results.h \
+	tests/dialect/cuda_numbers.c \
+	tests/dialect/cuda_warps.c \
 	tests/dialect/fixture.c tests/dialect/fixture.h \
 	tests/dialect/input.c \
 	tests/dialect/kiln_ir.c \
@@ -19,6 +22,7 @@ EXTRA_DIST += \
 	tests/dialect/stored/sample.c \
 	tests/dialect/stored/sample.cl \
 	tests/dialect/stored/sample.h
+EXTRA_DIST += tests/dialect/cuda/blocks.cu tests/dialect/cuda/numbers.cu tests/dialect/cuda/warps.cu
 
 if HAVE_OPENCL
 tests_dialect_dialect_test_SOURCES += tests/dialect/opencl_peer.c

@@ -26,6 +26,10 @@ void smooth(float *to, const float *from);
 void clamp(float *values);
 #endif
 
+#ifdef PAGE_cuda_md
+extern const char *source;
+#endif
+
 #ifdef PAGE_linking_md
 typedef struct {
     float density, energy, pressure;

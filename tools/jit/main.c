@@ -2,6 +2,7 @@
  * input that crashes LLVM still gets a message. */
 #include "arch/unsupported.h"
 #include "common/error.h"
+#include "common/kernel_names.h"
 #include "common/paths.h"
 #include "lib/compiler/compiler.h"
 #include "tools/jit/options.h"
@@ -136,7 +137,7 @@ static kiln_status compile(kiln_compiler *compiler, const jit_options *options,
     const kiln_compile_job job = {
         .name = input->name,
         .bitcode = prepared.bitcode,
-        .kernel = options->kernel,
+        .kernel = options->kernel ? kiln_kernel_name_in_full(&prepared, options->kernel) : NULL,
         .arch = arch_name.text,
         .variant = options->variant,
         .dump_dir = options->dump_dir,

@@ -9,14 +9,14 @@
 static const char help[] =
     "Usage: kiln-jit [--arch A] [-S] [OPTION]... FILE -o OUT\n"
     "  or:  kiln-jit --explain [--arch A] [OPTION]... FILE\n"
-    "Compiles the kernels in FILE (.ll, .bc, .c or .cl) to PTX, an HSACO, SPIR-V or a\n"
-    "shared object, as Kiln does at run time. FILE and OUT may be \"-\".\n"
+    "Compiles the kernels in FILE (.ll, .bc, .c, .cl or .cu) to PTX, an HSACO, SPIR-V or\n"
+    "a shared object, as Kiln does at run time. FILE and OUT may be \"-\".\n"
     "\n"
     "  --arch A             sm_86, gfx908, spirv64, cpu, ... (default: KILN_ARCH, else cpu)\n"
     "  -S                   write text to read, by default to standard output\n"
     "  --explain            say what the compiler does with each kernel, and why\n"
     "  -o OUT               where to write\n"
-    "  -x LANGUAGE          ir, c or cl, whatever FILE is called\n"
+    "  -x LANGUAGE          ir, c, cl or cu, whatever FILE is called\n"
     "  --kernel NAME        compile this kernel only\n"
     "  --local-size XxYxZ   compile for this work-group size only\n"
     "  --small-range        assume that every global size fits an int\n"
@@ -248,10 +248,11 @@ static void fill_defaults(jit_options *options)
     const char *given = options->language_name;
     const char *dot = strrchr(options->input, '.');
     if (given && !find_language(given, &options->language))
-        jit_usage_error("-x is '%s', but must be ir, c or cl", given);
+        jit_usage_error("-x is '%s', but must be ir, c, cl or cu", given);
     if (!given && (!dot || !find_language(dot + 1, &options->language)))
-        jit_usage_error("cannot tell the language of '%s': name it .ll, .bc, .c or .cl, or give -x",
-                        options->input);
+        jit_usage_error(
+            "cannot tell the language of '%s': name it .ll, .bc, .c, .cl or .cu, or give -x",
+            options->input);
     if (options->variant.flags & KILN_VARIANT_EXPLANATION && options->language != KILN_LANGUAGE_IR)
         g_ptr_array_insert(options->clang, 0, g_strdup("-gline-tables-only"));
     if (options->bundle &&

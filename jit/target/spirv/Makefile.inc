@@ -22,6 +22,7 @@ jit_libjit_a_SOURCES += \
 	jit/target/spirv/spaces.c \
 	jit/target/spirv/spirv.c \
 	jit/target/spirv/storage.c \
+	jit/target/spirv/subgroups.c \
 	jit/target/spirv/tables.c \
 	jit/target/spirv/vectors.c \
 	jit/target/spirv/wide_integers.c

@@ -114,6 +114,16 @@ static LLVMValueRef split_path(kiln_unit *unit, LLVMValueRef access)
     return value;
 }
 
+/* Nor does it look past the insertions of other members, to the constant that they start from. */
+static LLVMValueRef skip_insertion(kiln_unit *unit, LLVMValueRef extraction)
+{
+    LLVMValueRef insertion = LLVMIsAInsertValueInst(LLVMGetOperand(extraction, 0));
+    unsigned index = *LLVMGetIndices(extraction);
+    if (!insertion || *LLVMGetIndices(insertion) == index)
+        return NULL;
+    return member(unit, LLVMGetOperand(insertion, 0), index);
+}
+
 static LLVMValueRef split(kiln_unit *unit, LLVMValueRef instruction)
 {
     switch (LLVMGetInstructionOpcode(instruction)) {
@@ -124,6 +134,8 @@ static LLVMValueRef split(kiln_unit *unit, LLVMValueRef instruction)
     case LLVMStore:
         return is_aggregate(LLVMGetOperand(instruction, 0)) ? split_store(unit, instruction) : NULL;
     case LLVMExtractValue:
+        return LLVMGetNumIndices(instruction) > 1 ? split_path(unit, instruction)
+                                                  : skip_insertion(unit, instruction);
     case LLVMInsertValue:
         return LLVMGetNumIndices(instruction) > 1 ? split_path(unit, instruction) : NULL;
     default:

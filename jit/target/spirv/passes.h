@@ -9,6 +9,7 @@
 #include "jit/target/spirv/build.h"
 
 kiln_status kiln_spirv_wrap_kernels(kiln_unit *unit);
+kiln_status kiln_spirv_require_subgroups(kiln_unit *unit);
 kiln_status kiln_spirv_drop_hints(kiln_unit *unit);
 kiln_status kiln_spirv_expand_block_moves(kiln_unit *unit);
 kiln_status kiln_spirv_split_aggregates(kiln_unit *unit);
@@ -29,6 +30,8 @@ kiln_status kiln_spirv_lower_builtins(kiln_unit *unit);
 kiln_status kiln_spirv_break_cast_chains(kiln_unit *unit);
 /* Refuses whatever is still outside that part. */
 kiln_status kiln_spirv_check_remains(kiln_unit *unit);
+/* After that, as a ballot is the one thing that gives a vector. */
+void kiln_spirv_lower_exchanges(kiln_unit *unit);
 
 /* Fails, naming the kernel and the target. */
 __attribute__((format(printf, 3, 4))) kiln_status kiln_spirv_refuse(const kiln_unit *unit,

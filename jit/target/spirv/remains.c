@@ -1,4 +1,5 @@
 /* Refuses, by name, whatever the passes could not make legal. The back end would abort on it. */
+#include "jit/ir/builtins.h"
 #include "jit/target/spirv/passes.h"
 
 kiln_status kiln_spirv_refuse(const kiln_unit *unit, LLVMValueRef kernel, const char *format, ...)
@@ -33,7 +34,7 @@ static kiln_status check_calls(const kiln_unit *unit, LLVMValueRef kernel)
 {
     KILN_EACH_INSTRUCTION_IN (instruction, kernel) {
         const char *callee = kiln_ir_callee_name(instruction);
-        if (LLVMIsACallInst(instruction) &&
+        if (LLVMIsACallInst(instruction) && !kiln_is_exchange(kiln_builtin_named(callee)) &&
             LLVMGetInstructionCallConv(instruction) != LLVMSPIRFUNCCallConv)
             return kiln_spirv_refuse(unit, kernel, "SPIR-V has nothing like '%s'", callee);
     }

@@ -25,6 +25,7 @@ static const struct {
 } passes[] = {
     {"spirv-entry-points", kiln_spirv_wrap_kernels},
     {"spirv-reductions", lower_reductions},
+    {"spirv-subgroups", kiln_spirv_require_subgroups},
     {"spirv-hints", kiln_spirv_drop_hints},
     {"spirv-block-moves", kiln_spirv_expand_block_moves},
     {"spirv-aggregates", kiln_spirv_split_aggregates},
@@ -179,6 +180,7 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
         KILN_TRY(kiln_unit_checkpoint(unit, passes[i].name));
     }
     KILN_TRY(kiln_spirv_check_remains(unit));
+    kiln_spirv_lower_exchanges(unit);
     apply_symbols(unit, binary);
     name_local_variables(unit);
     return emit(unit, &binary->code);

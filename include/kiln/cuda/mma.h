@@ -1,0 +1,1 @@
+#error "Kiln has no tensor cores, so no nvcuda::wmma: multiply tiles in shared memory"
