@@ -57,6 +57,28 @@ START_TEST(sanitizer_checks_stay_on_the_host)
 }
 END_TEST
 
+static const char asserting[] = "#include <assert.h>\n"
+                                "#include <kiln.h>\n"
+                                "KILN_KERNEL void insist(int n) { assert(n > 0); }\n"
+                                "int main(void) {\n"
+                                "    kiln_queue *queue;\n"
+                                "    if (kiln_queue_create(NULL, NULL, &queue)) return 1;\n"
+                                "    kiln_parallel_for(queue, insist(0), KILN_RANGE(1));\n"
+                                "    kiln_status status = kiln_queue_wait(queue);\n"
+                                "    kiln_queue_release(queue);\n"
+                                "    return status != KILN_ERROR_KERNEL;\n"
+                                "}\n";
+
+START_TEST(a_kernel_can_assert_under_the_sanitizers)
+{
+    const char *program = test_scratch_path("assert");
+    const char *flags = test_write_file("flags", flag_sets[G_N_ELEMENTS(flag_sets) - 1]);
+    TEST_RUN_OK(KILN_CC, LINK_FIRST, test_format("@%s", flags),
+                test_write_file("assert.c", asserting), "-o", program);
+    TEST_RUN_OK(program);
+}
+END_TEST
+
 START_TEST(the_host_is_unoptimised_unless_asked)
 {
     const char *source =
@@ -81,5 +103,6 @@ TEST_SUITE(flags)
 {
     tcase_add_loop_test(tests, kernels_work_under_the_hosts_flags, 0, G_N_ELEMENTS(flag_sets));
     tcase_add_test(tests, sanitizer_checks_stay_on_the_host);
+    tcase_add_test(tests, a_kernel_can_assert_under_the_sanitizers);
     tcase_add_test(tests, the_host_is_unoptimised_unless_asked);
 }

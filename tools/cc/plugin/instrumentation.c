@@ -13,8 +13,9 @@ static bool is_instrumentation(LLVMValueRef instruction)
 {
     static const char *const prefixes[] = {
         "__ubsan_handle_",
-        "llvm.ubsantrap",  /* -fsanitize-trap and -ftrapv */
-        "llvm.instrprof.", /* -fprofile-instr-generate */
+        "__asan_handle_no_return", /* before a failed assert, under ASan and UBSan together */
+        "llvm.ubsantrap",          /* -fsanitize-trap and -ftrapv */
+        "llvm.instrprof.",         /* -fprofile-instr-generate */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(kiln_ir_callee_name(instruction), prefixes[i]))
