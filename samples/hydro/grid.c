@@ -240,7 +240,7 @@ static void sweep_x(grid *g, double pace)
 
 static void sweep_y(grid *g, double pace)
 {
-    double fastest[MOST_QUEUES];
+    double fastest[MOST_QUEUES] = {0};
     for (lane *l = g->lanes; l < g->lanes + g->shape.queues; l++)
         must(kiln_reduce_reset(l->queue, l->fastest, 1, KILN_DOUBLE, KILN_OP_MAX, NULL));
     for (int row = 0; row < g->rows; row++)

@@ -12,7 +12,7 @@ tests_applications_applications_test_SOURCES = \
 	tests/applications/samples.h
 
 # For the linter.
-MPI_CPPFLAGS = $(shell pkg-config --silence-errors --cflags mpich)
+MPI_CPPFLAGS = $(patsubst -I%,-isystem%,$(shell pkg-config --silence-errors --cflags mpich))
 
 BUILD_SIMULATION = PATH="$(abs_builddir)/tests/installed$(bindir):$$PATH" MAKEFLAGS= make --silent \
 	CFLAGS='-O2 $(WARNINGS)' LDFLAGS='$(SANITIZER_RUNTIME)' MPICC=mpicc.mpich

@@ -55,8 +55,8 @@ static void prefer_the_runtimes_libstdcxx(void)
         return;
     TEST_RUN_OK("ln", "-s", newer, test_scratch_path(""));
     const char *path = getenv("LD_LIBRARY_PATH");
-    g_setenv("LD_LIBRARY_PATH", test_format("%s:%s", test_scratch_path(""), path ? path : ""),
-             TRUE);
+    const char *folder = test_scratch_path("");
+    g_setenv("LD_LIBRARY_PATH", path && *path ? test_format("%s:%s", folder, path) : folder, TRUE);
 }
 
 START_TEST(halos_cross_between_ranks_on_every_device)
@@ -84,7 +84,7 @@ static int count_entries(const char *cache)
     g_autoptr(GDir) folder = g_dir_open(cache, 0, NULL);
     int entries = 0;
     for (const char *name; (name = g_dir_read_name(folder));)
-        entries += g_file_test(test_format("%s/%s", cache, name), G_FILE_TEST_IS_REGULAR);
+        entries += g_regex_match_simple("^[0-9a-f]{32}", name, 0, 0);
     return entries;
 }
 
