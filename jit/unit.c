@@ -69,7 +69,9 @@ kiln_status kiln_unit_checkpoint(kiln_unit *unit, const char *stage)
     char *text = NULL;
     bool broken = LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &text);
     if (broken)
-        kiln_error_set("%s: internal error after stage '%s': %s", unit->name, stage, text);
+        kiln_error_set("%s: internal error after stage '%s'. This is a bug in Kiln: report it with "
+                       "the files that KILN_DUMP=DIR writes.\n%s",
+                       unit->name, stage, text);
     LLVMDisposeMessage(text);
     return broken ? KILN_ERROR_COMPILE : KILN_OK;
 }

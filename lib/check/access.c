@@ -57,10 +57,7 @@ static bool is_reachable(const kiln_check_run *run, const kiln_object *object)
 {
     if (!run->device->info.gpu || object == &run->report)
         return true;
-    if (object->kind != KILN_OBJECT_BLOCK)
-        return object->kind != KILN_OBJECT_MAPPING;
-    const kiln_block *block = KILN_CONTAINER(object, const kiln_block, object);
-    return block->kind != KILN_MEMORY_DEVICE || block->device == run->device;
+    return object->kind != KILN_OBJECT_MAPPING && (!object->owner || object->owner == run->device);
 }
 
 static void aim(kiln_check_access *access, const kiln_site_cache *cache, uint64_t address)

@@ -35,12 +35,13 @@ static kiln_block *create(const kiln_allocation *allocation)
                                      .bytes = bytes,
                                      .data = zone + MARGIN,
                                      .cells = calloc(bytes / KILN_WORD + 1, sizeof(kiln_cell))},
-                          .kind = allocation->kind,
-                          .device = allocation->device};
+                          .kind = allocation->kind};
     if (!block->object.cells) {
         destroy(block);
         return NULL;
     }
+    if (allocation->kind == KILN_MEMORY_DEVICE)
+        block->object.owner = allocation->device;
     kiln_check_poison(block->object.data, bytes);
     return block;
 }

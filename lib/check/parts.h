@@ -81,6 +81,7 @@ typedef struct kiln_object {
     uint64_t item_stride; /* between the work-items' copies of a private variable */
     kiln_cell *cells;     /* NULL if it has none */
     bool read_only;
+    const kiln_device *owner; /* of device memory, or NULL */
     const char *name;
     uint64_t number; /* of a block, in order of allocation; of a variable, in its table */
     struct kiln_object *next;
@@ -92,7 +93,6 @@ typedef struct kiln_block {
     kiln_allocation zone; /* with the empty room on both sides */
     kiln_object object;
     kiln_memory_kind kind;
-    const kiln_device *device;
     /* Under the checker's lock. */
     bool freed;
     kiln_actor users[KILN_BLOCK_USERS]; /* the latest, and those that it does not follow */
