@@ -154,7 +154,7 @@ bool kiln_space_trim(const char *folder, uint64_t keep_bytes, kiln_space *left)
 static uint64_t read_tally(int tally)
 {
     struct stat info;
-    return fstat(tally, &info) == 0 ? (uint64_t)info.st_size : 0;
+    return tally >= 0 && fstat(tally, &info) == 0 ? (uint64_t)info.st_size : 0;
 }
 
 static bool add_to_tally(int tally, uint64_t blocks)
@@ -174,7 +174,7 @@ static void trim_and_recount(const char *folder, int tally, uint64_t limit_bytes
         return;
     uint64_t after = read_tally(tally);
     uint64_t blocks = (left.bytes / BLOCK_BYTES) + (after > before ? after - before : 0);
-    if (kiln_file_may_reach(blocks))
+    if (tally >= 0 && kiln_file_may_reach(blocks))
         (void)!ftruncate(tally, (off_t)blocks);
 }
 
