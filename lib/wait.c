@@ -230,5 +230,8 @@ kiln_status kiln_queue_await_handover(kiln_queue *queue, const char *function)
     kiln_status status = kiln_outcome_report(last && clean ? &last->outcome : &queue->failure);
     pthread_mutex_unlock(&context->schedule_lock);
     kiln_event_release(last);
+    /* The application may now capture the stream, and no marker could then follow that work. */
+    if (status == KILN_OK)
+        kiln_schedule_flush(queue);
     return status;
 }

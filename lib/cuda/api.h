@@ -52,9 +52,11 @@
     X(StreamCreate, "", 2000)                \
     X(StreamDestroy, "_v2", 4000)            \
     X(StreamGetCtx, "", 9020)                \
+    X(StreamIsCapturing, "", 10000)          \
     X(StreamQuery, "", 2000)                 \
     X(StreamSynchronize, "", 2000)           \
-    X(StreamWaitEvent, "", 3020)
+    X(StreamWaitEvent, "", 3020)             \
+    X(ThreadExchangeStreamCaptureMode, "", 10010)
 
 #define KILN_CUDA_FIELD(name, suffix, version) PFN_cu##name##_v##version name;
 typedef struct {

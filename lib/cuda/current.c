@@ -1,5 +1,5 @@
-/* CUDA works in the calling thread's current context. That is the application's to choose, so
- * Kiln pushes its own for the length of each operation. */
+/* CUDA works in the calling thread's current context and capture mode. Those are the application's
+ * to choose, so Kiln sets its own for the length of each operation. */
 #include "lib/cuda/parts.h"
 
 static _Thread_local CUcontext last_seen;
@@ -28,4 +28,18 @@ void kiln_cuda_leave(const kiln_cuda_visit *visit)
 bool kiln_cuda_was_current(const kiln_device *device)
 {
     return last_seen == kiln_cuda_state(device)->context;
+}
+
+kiln_cuda_mode kiln_cuda_relax(void)
+{
+    kiln_cuda_mode mode = {.own = CU_STREAM_CAPTURE_MODE_RELAXED};
+    mode.changed = kiln_cu.ThreadExchangeStreamCaptureMode(&mode.own) == CUDA_SUCCESS &&
+                   mode.own != CU_STREAM_CAPTURE_MODE_RELAXED;
+    return mode;
+}
+
+void kiln_cuda_restore(kiln_cuda_mode *mode)
+{
+    if (mode->changed)
+        kiln_cu.ThreadExchangeStreamCaptureMode(&mode->own);
 }

@@ -145,6 +145,7 @@ static kiln_status open_transfer_streams(kiln_device *device)
 /* What a failed attempt has made is kept for the next one, or for closing. */
 kiln_status kiln_cuda_open(kiln_device *device)
 {
+    KILN_CUDA_RELAX();
     kiln_cuda_device *state = kiln_cuda_state(device);
     CUcontext context = state->context;
     CUresult code =
@@ -175,6 +176,7 @@ void kiln_cuda_close(kiln_device *device)
 {
     kiln_cuda_device *state = kiln_cuda_state(device);
     if (state->context) {
+        KILN_CUDA_RELAX();
         empty_context(device);
         kiln_cu.DevicePrimaryCtxRelease(state->handle);
     }

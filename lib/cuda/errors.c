@@ -13,6 +13,8 @@ typedef struct {
 #define ROW(name, status, meaning) \
     {CUDA_ERROR_##name, KILN_ERROR_##status, "CUDA_ERROR_" #name, meaning}
 
+#define CAPTURING "the application is capturing a stream into a CUDA graph; end the capture first"
+
 static const error errors[] = {
     ROW(STUB_LIBRARY, NOT_FOUND,
         "libcuda.so.1 is the CUDA toolkit's stub, not NVIDIA's driver; install the driver, and "
@@ -32,6 +34,11 @@ static const error errors[] = {
     ROW(OUT_OF_MEMORY, OUT_OF_MEMORY, "there is not enough memory"),
     ROW(INVALID_VALUE, INVALID_ARGUMENT, "the driver refused a size or an address"),
     ROW(INVALID_HANDLE, INVALID_ARGUMENT, "a stream is not, or is no longer, valid on this device"),
+    ROW(NOT_SUPPORTED, INVALID_ARGUMENT, "this GPU or its driver does not support that"),
+    ROW(STREAM_CAPTURE_UNSUPPORTED, INVALID_ARGUMENT, CAPTURING),
+    ROW(STREAM_CAPTURE_INVALIDATED, INVALID_ARGUMENT, CAPTURING),
+    ROW(STREAM_CAPTURE_IMPLICIT, INVALID_ARGUMENT, CAPTURING),
+    ROW(CAPTURED_EVENT, INVALID_ARGUMENT, CAPTURING),
     ROW(LAUNCH_OUT_OF_RESOURCES, INVALID_ARGUMENT,
         "the group needs more registers than the device has; use a smaller local size"),
 

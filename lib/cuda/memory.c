@@ -72,6 +72,7 @@ typedef struct {
     int ordinal;
     CUcontext context; /* NULL for memory of CUDA's own pools, or mapped by hand */
     char *start;
+    const void *on_device; /* the address that kernels must use */
     size_t bytes;
 } pointer_facts;
 
@@ -81,10 +82,11 @@ static CUresult ask_about(kiln_device *device, const void *address, pointer_fact
     CUpointer_attribute keys[] = {
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
         CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_CONTEXT,
-        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
-    void *values[] = {&facts->type,          &facts->managed,
-                      &facts->ordinal,       (void *)&facts->context,
-                      (void *)&facts->start, &facts->bytes};
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+    void *values[] = {
+        &facts->type,          &facts->managed, &facts->ordinal,          (void *)&facts->context,
+        (void *)&facts->start, &facts->bytes,   (void *)&facts->on_device};
     *facts = (pointer_facts){0};
     return kiln_cu.PointerGetAttributes(sizeof keys / sizeof *keys, keys, values,
                                         (CUdeviceptr)address);
@@ -112,8 +114,9 @@ kiln_status kiln_cuda_recognise(kiln_device *device, const void *address, size_t
     if (facts.managed) {
         memory.kind = state->has_shared_memory ? KILN_MEMORY_SHARED : KILN_MEMORY_DEVICE;
     } else if (facts.type != CU_MEMORYTYPE_DEVICE) {
-        /* Pinning may cover only part of a buffer, and hold in only one context. */
-        if (facts.context != state->context ||
+        /* Pinning may cover only part of a buffer, hold in only one context, and give kernels
+         * another address. */
+        if (facts.context != state->context || facts.on_device != address ||
             (uintptr_t)address + bytes > (uintptr_t)facts.start + facts.bytes)
             return KILN_OK;
         memory.kind = KILN_MEMORY_HOST;

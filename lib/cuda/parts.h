@@ -76,9 +76,23 @@ typedef struct {
 kiln_cuda_visit kiln_cuda_enter(const kiln_device *device);
 void kiln_cuda_leave(const kiln_cuda_visit *visit);
 
-/* Makes the device's context current until the end of the block, where the thread gets its own
- * back. Code that only waits or tidies up need not care whether that worked. */
+typedef struct {
+    CUstreamCaptureMode own;
+    bool changed;
+} kiln_cuda_mode;
+
+kiln_cuda_mode kiln_cuda_relax(void);
+void kiln_cuda_restore(kiln_cuda_mode *mode);
+
+/* While the application captures any stream, a call that allocates or waits would fail and spoil
+ * its graph. This exempts the thread until the end of the block. */
+#define KILN_CUDA_RELAX() \
+    __attribute__((cleanup(kiln_cuda_restore))) kiln_cuda_mode mode = kiln_cuda_relax()
+
+/* Also makes the device's context current until then, when the thread gets its own back. Code
+ * that only waits or tidies up need not care whether that worked. */
 #define KILN_CUDA_VISIT(device) \
+    KILN_CUDA_RELAX();          \
     __attribute__((cleanup(kiln_cuda_leave))) const kiln_cuda_visit visit = kiln_cuda_enter(device)
 
 /* The same, or else returns the failure. */

@@ -9,6 +9,7 @@ enum { MAX_LANES = 16 };
 typedef struct {
     bool out_of_order;
     bool borrowed;              /* the one lane's stream is the application's */
+    atomic_bool shared;         /* the application has that stream's handle, either way */
     pthread_mutex_t submitting; /* out of order: keeps a command's calls together */
     unsigned lane_count, turn;
     kiln_cuda_lane lanes[];
@@ -63,6 +64,7 @@ kiln_status kiln_cuda_borrow_stream(kiln_device *device, void *native, void **st
     lane_set *set = NULL;
     KILN_TRY(make_set(false, &set));
     set->borrowed = true;
+    atomic_init(&set->shared, true);
     kiln_cuda_lane_init(&set->lanes[set->lane_count++], device, native);
     *stream = set;
     return KILN_OK;
@@ -70,15 +72,28 @@ kiln_status kiln_cuda_borrow_stream(kiln_device *device, void *native, void **st
 
 void *kiln_cuda_native_stream(void *stream)
 {
-    const lane_set *set = stream;
+    lane_set *set = stream;
+    atomic_store(&set->shared, true);
     return set->lanes[0].stream;
 }
 
-/* A stream that has faulted has nothing left to run. */
+/* Work on a captured stream would not run but join the graph, and even a query would spoil that. */
+static CUresult check_not_captured(const lane_set *set)
+{
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (atomic_load(&set->shared))
+        KILN_CUDA_TRY(kiln_cu.StreamIsCapturing(set->lanes[0].stream, &status));
+    return status == CU_STREAM_CAPTURE_STATUS_NONE ? CUDA_SUCCESS
+                                                   : CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+}
+
+/* A stream that has faulted has nothing left to run, and a captured one nothing to wait for. */
 bool kiln_cuda_is_idle(kiln_device *device, void *stream)
 {
     KILN_CUDA_VISIT(device);
-    return kiln_cu.StreamQuery(kiln_cuda_native_stream(stream)) != CUDA_ERROR_NOT_READY;
+    const lane_set *set = stream;
+    return check_not_captured(set) != CUDA_SUCCESS ||
+           kiln_cu.StreamQuery(set->lanes[0].stream) != CUDA_ERROR_NOT_READY;
 }
 
 void kiln_cuda_close_stream(kiln_device *device, void *stream)
@@ -149,21 +164,24 @@ static CUresult put_on_any_lane(kiln_device *device, lane_set *set, kiln_command
 
 /* A launch of one grid need not ask which context is current. Its function belongs to ours, so
  * under any other it either runs in the right place or is refused, with nothing started. */
-static bool launch_without_entering(const kiln_cuda_lane *lane, const kiln_command *command)
+static bool launch_without_entering(const lane_set *set, const kiln_command *command)
 {
+    const kiln_cuda_lane *lane = set->lanes;
     return command->kind == KILN_COMMAND_LAUNCH && !command->watched && !command->after_count &&
            (command->launch.program->variant.flags & KILN_VARIANT_ONE_GRID) &&
-           kiln_cuda_was_current(lane->device) &&
+           kiln_cuda_was_current(lane->device) && check_not_captured(set) == CUDA_SUCCESS &&
            kiln_cuda_enqueue(lane->device, lane->stream, command) == CUDA_SUCCESS;
 }
 
 kiln_status kiln_cuda_submit(kiln_device *device, void *stream, kiln_command *command)
 {
     lane_set *set = stream;
-    if (launch_without_entering(set->lanes, command))
+    if (launch_without_entering(set, command))
         return KILN_OK;
     KILN_CUDA_ENTER(device);
-    CUresult code = set->out_of_order ? put_on_any_lane(device, set, command)
-                                      : put_on_lane(set->lanes, command);
+    CUresult code = check_not_captured(set);
+    if (code == CUDA_SUCCESS)
+        code = set->out_of_order ? put_on_any_lane(device, set, command)
+                                 : put_on_lane(set->lanes, command);
     return code == CUDA_SUCCESS ? KILN_OK : kiln_cuda_fail_command(device, code, command);
 }

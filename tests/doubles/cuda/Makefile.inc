@@ -9,6 +9,7 @@ tests_doubles_cuda_libcuda_so_1_LINK = $(DOUBLE_LINK)
 tests_doubles_cuda_libcuda_so_1_LDADD = $(DOUBLE_LIBS)
 tests_doubles_cuda_libcuda_so_1_SOURCES = \
 	tests/doubles/cuda/driver/api.h \
+	tests/doubles/cuda/driver/capture.c \
 	tests/doubles/cuda/driver/cards.c tests/doubles/cuda/driver/cards.h \
 	tests/doubles/cuda/driver/contexts.c tests/doubles/cuda/driver/contexts.h \
 	tests/doubles/cuda/driver/copies.c \

@@ -6,7 +6,7 @@
 bool memory_is_mapped(const context *user, const fake_block *block)
 {
     const context *owner = block->data;
-    if (!owner || block->access & MEMORY_NOT_YET)
+    if (!owner || block->access & (MEMORY_NOT_YET | MEMORY_ELSEWHERE))
         return false;
     if (owner == user || block->kind == MEMORY_MANAGED || block->kind == MEMORY_PINNED)
         return true;
@@ -122,8 +122,9 @@ CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
 {
     ENTER_CONTEXT();
     REQUIRE(Flags < 2 * CU_MEMHOSTALLOC_WRITECOMBINED, INVALID_VALUE);
-    unsigned portable = Flags & CU_MEMHOSTALLOC_PORTABLE ? MEMORY_PORTABLE : 0;
-    return allocate_on_host(current, bytesize, MEMORY_PINNED, portable, pp);
+    unsigned flags = (Flags & CU_MEMHOSTALLOC_PORTABLE ? MEMORY_PORTABLE : 0) |
+                     (Flags & CU_MEMHOSTALLOC_WRITECOMBINED ? MEMORY_ELSEWHERE : 0);
+    return allocate_on_host(current, bytesize, MEMORY_PINNED, flags, pp);
 }
 
 CUresult cuMemFreeHost(void *p)
@@ -234,12 +235,18 @@ CUresult cuMemPrefetchAsync_v2(CUdeviceptr devPtr, size_t count, CUmemLocation l
 
 /* ---- Questions */
 
+/* One that differs from the host's is only for show: nothing is there. */
+static CUdeviceptr device_address(const fake_block *block, CUdeviceptr address)
+{
+    return block->access & MEMORY_ELSEWHERE ? address | 1ULL << 56 : address;
+}
+
 CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *pdptr, void *p, unsigned Flags)
 {
     ENTER_CONTEXT();
     g_autoptr(fake_block) block = fake_block_find((uintptr_t)p);
     REQUIRE(pdptr && Flags == 0 && block && memory_is_on_host(block), INVALID_VALUE);
-    *pdptr = (uintptr_t)p;
+    *pdptr = device_address(block, (uintptr_t)p);
     return CUDA_SUCCESS;
 }
 
@@ -268,7 +275,7 @@ static void describe(const fake_block *block, CUdeviceptr address, CUpointer_att
         IS(CONTEXT, CUcontext, owner->handle, NULL);
         IS(MEMORY_TYPE, unsigned,
            memory_is_on_host(block) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE, 0);
-        IS(DEVICE_POINTER, CUdeviceptr, address, 0);
+        IS(DEVICE_POINTER, CUdeviceptr, device_address(block, address), 0);
         IS(HOST_POINTER, uintptr_t, block->kind >= MEMORY_MANAGED ? address : 0, 0);
         IS(IS_MANAGED, unsigned, block->kind == MEMORY_MANAGED, 0);
         IS(DEVICE_ORDINAL, int, owner->gpu->ordinal, CU_DEVICE_INVALID);

@@ -15,7 +15,8 @@ typedef enum {
 
 enum {
     MEMORY_PORTABLE = 1,
-    MEMORY_NOT_YET = 2, /* its stream has not reached its allocation */
+    MEMORY_NOT_YET = 2,   /* its stream has not reached its allocation */
+    MEMORY_ELSEWHERE = 4, /* write-combined: kernels know it by another address than the host's */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(fake_block, fake_block_release)

@@ -23,7 +23,7 @@ void streams_destroy_all(context *owner)
     owner->legacy = NULL;
 }
 
-static CUresult find(CUstream handle, stream **out)
+CUresult stream_find(CUstream handle, stream **out)
 {
     if (handle == CU_STREAM_PER_THREAD)
         fake_unsupported("the per-thread default stream");
@@ -41,7 +41,8 @@ CUresult stream_for_work(CUstream handle, stream **out)
 {
     context *current;
     TRY(context_current(&current));
-    TRY(find(handle, out));
+    TRY(stream_find(handle, out));
+    TRY(capture_check_work(*out));
     TRY(engine_wait_for_room((*out)->owner));
     return (*out)->owner->fault;
 }
@@ -120,11 +121,6 @@ CUresult cuStreamCreateWithPriority(CUstream *phStream, unsigned flags, int prio
     return create_in_current(phStream, flags);
 }
 
-#define ENTER_STREAM() \
-    ENTER();           \
-    stream *line;      \
-    TRY(find(hStream, &line))
-
 CUresult cuStreamDestroy_v2(CUstream hStream)
 {
     ENTER_STREAM();
@@ -140,12 +136,14 @@ CUresult cuStreamDestroy_v2(CUstream hStream)
 CUresult cuStreamSynchronize(CUstream hStream)
 {
     ENTER_STREAM();
+    TRY(capture_check_wait(line));
     return drain(line);
 }
 
 CUresult cuStreamQuery(CUstream hStream)
 {
     ENTER_STREAM();
+    TRY(capture_check_wait(line));
     TRY(line->owner->fault);
     REQUIRE(is_idle(line), NOT_READY);
     return CUDA_SUCCESS;

@@ -1,6 +1,6 @@
 #include "tests/doubles/cuda/driver/system.h"
 
-#include "tests/doubles/cuda/driver/engine.h"
+#include "tests/doubles/cuda/driver/streams.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -62,7 +62,10 @@ CUresult system_enter(const char *function)
     TRY(count_call(function));
     REQUIRE(started, NOT_INITIALIZED);
     system_lock();
-    return CUDA_SUCCESS;
+    CUresult result = capture_check_call(function);
+    if (result != CUDA_SUCCESS)
+        system_unlock();
+    return result;
 }
 
 static void note_fork(void)

@@ -244,6 +244,25 @@ START_TEST(a_kernel_reaches_managed_memory_and_a_peers_only_with_access)
 }
 END_TEST
 
+START_TEST(a_wait_spoils_a_capture_unless_the_thread_is_relaxed)
+{
+    start();
+    CUstream captured = new_stream(), other = new_stream();
+    CU(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    FAILS(cuStreamSynchronize(other), STREAM_CAPTURE_UNSUPPORTED);
+    FAILS(cuStreamEndCapture(captured, &(CUgraph){NULL}), STREAM_CAPTURE_INVALIDATED);
+
+    CU(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    CU(cuThreadExchangeStreamCaptureMode(&(CUstreamCaptureMode){CU_STREAM_CAPTURE_MODE_RELAXED}));
+    CU(cuStreamSynchronize(other));
+    CUstreamCaptureStatus status;
+    CU(cuStreamIsCapturing(captured, &status));
+    ck_assert_int_eq(status, CU_STREAM_CAPTURE_STATUS_ACTIVE);
+    FAILS(cuStreamQuery(captured), STREAM_CAPTURE_UNSUPPORTED);
+    FAILS(cuStreamEndCapture(captured, &(CUgraph){NULL}), STREAM_CAPTURE_INVALIDATED);
+}
+END_TEST
+
 TEST_SUITE(streams)
 {
     tcase_add_test(tests, work_with_no_order_runs_newest_first);
@@ -252,6 +271,7 @@ TEST_SUITE(streams)
     tcase_add_test(tests, a_wait_may_cross_contexts_but_a_record_may_not);
     tcase_add_test(tests, elapsed_time_needs_two_finished_timed_events);
     tcase_add_test_raise_signal(tests, a_call_in_a_host_function_aborts, SIGABRT);
+    tcase_add_test(tests, a_wait_spoils_a_capture_unless_the_thread_is_relaxed);
     tcase_add_test(tests, host_functions_share_one_thread);
     tcase_add_test(tests, a_fault_sticks_to_its_context_and_skips_host_functions);
     tcase_add_loop_test(tests, loads_frees_and_pageable_copies_wait_for_earlier_work, 0, STALLS);
