@@ -10,6 +10,7 @@ lib_libkiln_la_SOURCES += \
 	lib/hsa/loader.c \
 	lib/hsa/memory.c \
 	lib/hsa/monitor.c \
+	lib/hsa/probe.c \
 	lib/hsa/programs.c \
 	lib/hsa/ring.c lib/hsa/ring.h \
 	lib/hsa/signals.c \

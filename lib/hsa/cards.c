@@ -13,12 +13,22 @@ static kiln_hsa_card *cards;
 static char absence[512]; /* why there are none, or why some are left out */
 static pid_t finder;      /* the process that can use them, or 0 */
 
+static void start_probes(void)
+{
+    for (kiln_hsa_card *card = cards; card; card = card->next) {
+        atomic_store(&card->unguarded, true);
+        if (atomic_load(&card->used))
+            kiln_hsa_engine_wake(card->engine);
+    }
+}
+
 /* Runs on the runtime's thread. Unless a handler claims the event, the runtime aborts. */
 static hsa_status_t note_loss(const hsa_amd_event_t *event, void *unused)
 {
     (void)unused;
     if ((unsigned)event->event_type > HARDWARE_EXCEPTION_EVENT)
         return HSA_STATUS_ERROR;
+    start_probes();
     for (kiln_hsa_card *card = cards; card; card = card->next) {
         if (card->agent.gpu.handle != event->memory_fault.agent.handle)
             continue;
@@ -37,8 +47,10 @@ void kiln_hsa_describe_loss(const kiln_hsa_card *card)
 {
     const hsa_amd_gpu_memory_fault_info_t *fault = &card->loss.memory_fault;
     uint32_t reasons = fault->fault_reason_mask;
-    if (card->loss.event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT ||
-        (reasons & (uint32_t)HSA_AMD_MEMORY_FAULT_HANG))
+    if (atomic_load(&card->silent))
+        kiln_error_set("stopped answering (ROCm reports no page fault after a process's first)");
+    else if (card->loss.event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT ||
+             (reasons & (uint32_t)HSA_AMD_MEMORY_FAULT_HANG))
         kiln_error_set("was lost when the GPU was reset");
     else if (reasons & (HSA_AMD_MEMORY_FAULT_DRAMECC | HSA_AMD_MEMORY_FAULT_SRAMECC))
         kiln_error_set("was lost to an uncorrectable error in its memory");

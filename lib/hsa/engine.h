@@ -56,6 +56,10 @@ typedef struct kiln_hsa_engine {
     kiln_hsa_lane lanes[KILN_HSA_RINGS];
     bool out_of_rings; /* the runtime has refused another */
     kiln_outcome loss;
+
+    kiln_hsa_ring probe; /* closed until the card is unguarded */
+    uint64_t next_beat_ns;
+    unsigned missed_beats;
 } kiln_hsa_engine;
 
 /* All of these need the lock. */
@@ -71,6 +75,8 @@ void kiln_hsa_lane_reap(kiln_hsa_lane *lane);
 void kiln_hsa_lane_doom(kiln_hsa_lane *lane, uint64_t job, kiln_outcome why);
 /* If the lane's oldest job can never end, fails all of its jobs and says so. */
 bool kiln_hsa_lane_clear_fault(kiln_hsa_engine *engine, kiln_hsa_lane *lane);
+/* Gives up an unguarded card that has stopped. Says within how many ticks to call it again. */
+uint64_t kiln_hsa_engine_probe(kiln_hsa_engine *engine);
 /* kiln_hsa_check, with the lock held. */
 kiln_status kiln_hsa_engine_check(kiln_hsa_engine *engine);
 

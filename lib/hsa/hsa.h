@@ -47,6 +47,7 @@
     X(hsa_queue_add_write_index_relaxed)         \
     X(hsa_queue_create)                          \
     X(hsa_queue_destroy)                         \
+    X(hsa_queue_inactivate)                      \
     X(hsa_signal_exchange_scacq_screl)           \
     X(hsa_signal_load_scacquire)                 \
     X(hsa_signal_silent_store_relaxed)           \
@@ -113,7 +114,9 @@ typedef struct kiln_hsa_card {
     _Atomic uint64_t copies;
 
     atomic_bool used, lost;
-    hsa_amd_event_t loss; /* set before lost is */
+    hsa_amd_event_t loss;  /* set before lost is, unless silent is */
+    atomic_bool unguarded; /* the runtime would not report its loss: see probe.c */
+    atomic_bool silent;
 } kiln_hsa_card;
 
 /* Gives the first of them, or says why there are none. */

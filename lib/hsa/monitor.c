@@ -34,7 +34,7 @@ static void await_news(kiln_hsa_engine *engine)
     hsa_signal_condition_t conditions[MAX_WAITS] = {HSA_SIGNAL_CONDITION_EQ};
     hsa_signal_value_t values[MAX_WAITS] = {0}, seen;
     uint32_t count = 1;
-    uint64_t timeout = UINT64_MAX;
+    uint64_t timeout = kiln_hsa_engine_probe(engine);
     for (kiln_hsa_lane *lane = engine->lanes; lane < engine->lanes + KILN_HSA_RINGS; lane++) {
         const kiln_hsa_signal *next = kiln_hsa_ring_next_interrupt(&lane->ring);
         lane->monitored = next != NULL;
@@ -63,6 +63,7 @@ static void monitor(void *data)
     }
     for (size_t i = 0; i < KILN_HSA_RINGS; i++)
         kiln_hsa_ring_close(&engine->lanes[i].ring);
+    kiln_hsa_ring_close(&engine->probe);
     engine->running = engine->stopping = engine->out_of_rings = false;
     pthread_cond_signal(&engine->stopped);
     pthread_mutex_unlock(&engine->lock);

@@ -47,7 +47,8 @@ kiln_status kiln_hsa_ring_open(kiln_hsa_ring *ring, kiln_hsa_card *card)
     }
     ring->queue = queue;
     ring->kernargs = kernargs;
-    ring->timed = false;
+    /* The card reads this switch with the queue's first packet, and may miss a later change. */
+    ring->timed = kiln_hsa.hsa_amd_profiling_set_profiler_enabled(queue, 1) == HSA_STATUS_SUCCESS;
     ring->copies_seen = UINT64_MAX;
     return KILN_OK;
 }
@@ -64,7 +65,11 @@ void kiln_hsa_ring_close(kiln_hsa_ring *ring)
 {
     if (!ring->queue)
         return;
-    kiln_hsa.hsa_queue_destroy(ring->queue);
+    /* Destroying waits for the runtime's handler of errors, which a page fault ends unannounced. */
+    if (atomic_load(&ring->card->lost))
+        kiln_hsa.hsa_queue_inactivate(ring->queue);
+    else
+        kiln_hsa.hsa_queue_destroy(ring->queue);
     kiln_hsa.hsa_amd_memory_pool_free(ring->kernargs);
     ring->queue = NULL;
     atomic_store(&ring->error, HSA_STATUS_SUCCESS);
@@ -188,9 +193,6 @@ kiln_status kiln_hsa_ring_write(kiln_hsa_ring *ring, kiln_hsa_step step,
 {
     bool interrupts = step.reported || (ring->written + 1) % INTERRUPT_INTERVAL == 0;
     KILN_TRY(kiln_hsa_signal_take(interrupts, &step.done));
-    if (step.times && !ring->timed)
-        ring->timed =
-            kiln_hsa.hsa_amd_profiling_set_profiler_enabled(ring->queue, 1) == HSA_STATUS_SUCCESS;
     if (!ring->timed)
         step.times = NULL;
     bool waits = false, launches = command->kind == KILN_COMMAND_LAUNCH;

@@ -148,6 +148,23 @@ START_TEST(page_fault_loses_that_card_alone)
 }
 END_TEST
 
+/* The runtime reports only the first. A kernel that is merely long must not pass for one. */
+START_TEST(later_page_fault_loses_its_card_too)
+{
+    kiln_queue *first = queue_on("gfx908,gfx908,gfx908");
+    kiln_queue *second = in_order_queue(selected(NULL, "hsa:1"));
+    kiln_queue *busy = in_order_queue(selected(NULL, "hsa:2"));
+    int *held = hold(busy, NULL);
+    ASSERT_OK(run(first, "stray", NULL, LAUNCH(ONE)));
+    ASSERT_FAILS(kiln_queue_wait(first), KILN_ERROR_DEVICE_LOST, "hsa:0", "page fault at");
+    ASSERT_OK(run(second, "stray", NULL, LAUNCH(ONE)));
+    ASSERT_FAILS(kiln_queue_wait(second), KILN_ERROR_DEVICE_LOST, "hsa:1", "stopped answering",
+                 "while running kernel stray");
+    let_go(held);
+    ASSERT_OK(kiln_queue_wait(busy));
+}
+END_TEST
+
 START_TEST(loss_ends_the_work_of_every_queue)
 {
     enum { BYTES = 8 << 20, COPIES = 200 };
@@ -268,6 +285,7 @@ TEST_SUITE(faults)
     tcase_add_test(tests, trap_fails_dependants_on_other_rings_and_spares_the_rest);
     tcase_add_test(tests, command_behind_a_trap_on_a_shared_ring_is_told_why);
     tcase_add_test(tests, page_fault_loses_that_card_alone);
+    tcase_add_test(tests, later_page_fault_loses_its_card_too);
     tcase_add_test(tests, loss_ends_the_work_of_every_queue);
     tcase_add_test(tests, failed_copy_stops_what_follows);
     tcase_add_loop_test(tests, any_refusal_of_the_runtime_reaches_the_caller, 0,

@@ -133,6 +133,7 @@ static void take_turn(job *job)
         complete(packet);
         break;
     case GFX_PAGE_FAULT:
+        packet->queue->had_page_fault = true;
         engine_lose_card(packet->queue->card,
                          packet->grid ? gfx_grid_fault_address(packet->grid) : 0);
         break;

@@ -79,6 +79,8 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t *queue)
     engine_await_turn();
     REQUIRE(queue, INVALID_ARGUMENT);
     REQUIRE(find_queue(queue), INVALID_QUEUE);
+    if (find_queue(queue)->had_page_fault)
+        fake_broken_rule("a queue was destroyed after its page fault, which in ROCm never returns");
     packets_abandon(find_queue(queue));
     handlers_withdraw(queue);
     g_queue_remove(&queues, queue);
@@ -91,7 +93,8 @@ hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *queue, int enab
     ENTER();
     HOLD_LOCK();
     REQUIRE(find_queue(queue), INVALID_QUEUE);
-    find_queue(queue)->is_timed = enable;
+    if (find_queue(queue)->rung == 0) /* The card keeps what it read with the first packet. */
+        find_queue(queue)->is_timed = enable;
     return HSA_STATUS_SUCCESS;
 }
 

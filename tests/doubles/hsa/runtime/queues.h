@@ -25,7 +25,7 @@ typedef struct fake_queue {
     uint64_t rung,
         fetched; /* counts of packets: announced by the doorbell, and copied from the ring */
     GQueue waiting, running;
-    bool is_timed, is_suspended, is_growing_scratch;
+    bool is_timed, is_suspended, is_growing_scratch, had_page_fault;
     uint32_t scratch_bytes;
     hsa_status_t error;
 } fake_queue;
