@@ -46,8 +46,8 @@ START_TEST(data_moves_only_when_it_is_stale)
 
     ck_assert_uint_eq(moves_for(cpu, KILN_INOUT_ARG(a), KILN_IN_ARG(half)), 0);
     ck_assert_uint_eq(moves_for(gpu, KILN_INOUT_ARG(half), KILN_IN_ARG(a)), 1);
-    /* Down and up for the half, which only the first card has, and up for the other. */
-    ck_assert_uint_eq(moves_for(second, KILN_INOUT_ARG(a), KILN_IN_ARG(half)), 3);
+    /* Straight across for the half, which only the first card has, and up for the other. */
+    ck_assert_uint_eq(moves_for(second, KILN_INOUT_ARG(a), KILN_IN_ARG(half)), 2);
     ck_assert_uint_eq(moves_for(gpu, KILN_OUT_ARG(a), KILN_IN_ARG(half)), 0);
     kiln_buffer_release(a);
     kiln_buffer_release(b);
