@@ -9,6 +9,7 @@
 #include "common/protocol.h"
 #include "jit/jit.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
@@ -16,9 +17,12 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 const char kiln_private_dir_from_self[] = ".";
@@ -30,11 +34,15 @@ enum { STACK_BYTES = 96 << 20, KEPT_HEAP_BYTES = 32 << 20 };
  * which fires when the spawning thread ends. */
 static void *end_with_application(void *unused)
 {
+    struct ucred application = {.pid = getppid()};
+    getsockopt(KILN_WORKER_SOCKET, SOL_SOCKET, SO_PEERCRED, &application,
+               &(socklen_t){sizeof application});
     struct pollfd watched[] = {
         {.fd = KILN_WORKER_SOCKET, .events = POLLRDHUP},
-        {.fd = (int)syscall(SYS_pidfd_open, getppid(), 0), .events = POLLIN},
+        {.fd = (int)syscall(SYS_pidfd_open, application.pid, 0), .events = POLLIN},
     };
-    while (poll(watched, 2, -1) <= 0)
+    bool ended_already = watched[1].fd < 0 && errno == ESRCH;
+    while (!ended_already && poll(watched, 2, -1) <= 0)
         continue;
     kill(-getpid(), SIGKILL);
     _exit(EXIT_SUCCESS);
@@ -116,6 +124,32 @@ static bool answer(const kiln_channel *channel, kiln_bytes request)
     return answered;
 }
 
+static _Noreturn void serve(void)
+{
+    const kiln_channel channel = {.socket = KILN_WORKER_SOCKET};
+    kiln_bytes request;
+    bool well = true;
+    for (; well && kiln_channel_receive(&channel, &request); free(request.data))
+        well = answer(&channel, request);
+    exit(well ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+/* "ulimit -s" lowers the hard limit too, but binds only the stack that a process starts with. */
+static void try_serving_on_mapped_stack(void)
+{
+    enum { GUARD_BYTES = 1 << 20 };
+    char *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+    ucontext_t context;
+    if (stack == MAP_FAILED || mprotect(stack, GUARD_BYTES, PROT_NONE) != 0 ||
+        getcontext(&context) != 0)
+        return;
+    context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_BYTES};
+    context.uc_link = NULL;
+    makecontext(&context, serve, 0);
+    setcontext(&context);
+}
+
 int main(void)
 {
     if (fcntl(KILN_WORKER_SOCKET, F_SETFD, FD_CLOEXEC) != 0) {
@@ -127,10 +161,8 @@ int main(void)
         perror("kiln-worker");
         return EXIT_FAILURE;
     }
-    const kiln_channel channel = {.socket = KILN_WORKER_SOCKET};
-    kiln_bytes request;
-    bool well = true;
-    for (; well && kiln_channel_receive(&channel, &request); free(request.data))
-        well = answer(&channel, request);
-    return well ? EXIT_SUCCESS : EXIT_FAILURE;
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur < STACK_BYTES)
+        try_serving_on_mapped_stack();
+    serve();
 }
