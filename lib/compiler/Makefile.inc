@@ -5,6 +5,7 @@ lib_compiler_libcompiler_la_SOURCES = \
 	lib/compiler/bundle.c lib/compiler/bundle.h \
 	lib/compiler/cache.c lib/compiler/cache.h \
 	lib/compiler/compiler.c lib/compiler/compiler.h \
+	lib/compiler/descriptor.c lib/compiler/descriptor.h \
 	lib/compiler/dump.c lib/compiler/dump.h \
 	lib/compiler/files.c lib/compiler/files.h \
 	lib/compiler/hash.c lib/compiler/hash.h \

@@ -18,16 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* An application that has closed its stdout must not print into our socket. */
-static int above_standard_streams(int descriptor)
-{
-    if (descriptor < 0 || descriptor > KILN_WORKER_SOCKET)
-        return descriptor;
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, KILN_WORKER_SOCKET + 1);
-    close(descriptor);
-    return moved;
-}
-
 static int plan_descriptors(posix_spawn_file_actions_t *actions, int socket, int output)
 {
     bool failed =
@@ -59,7 +49,7 @@ static int spawn(const char *path, char *const *environment, int socket, kiln_pr
     posix_spawnattr_init(&attributes);
     plan_signals(&attributes);
     char *arguments[] = {(char *)path, NULL};
-    int error = plan_descriptors(&actions, socket, process->output);
+    int error = plan_descriptors(&actions, socket, process->output.number);
     if (!error)
         error = posix_spawn(&process->pid, path, &actions, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);
@@ -72,20 +62,20 @@ static int connect_and_spawn(const char *path, char *const *environment, kiln_pr
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return errno;
-    int theirs = above_standard_streams(ends[1]);
-    process->socket = above_standard_streams(ends[0]);
-    process->output = above_standard_streams(memfd_create("kiln-worker output", MFD_CLOEXEC));
-    bool opened = theirs >= 0 && process->socket >= 0 && process->output >= 0 &&
-                  fcntl(process->output, F_SETFL, O_APPEND) == 0;
-    int error = opened ? spawn(path, environment, theirs, process) : errno;
-    if (theirs >= 0)
-        close(theirs);
+    kiln_descriptor theirs = kiln_descriptor_keep(ends[1]);
+    process->socket = kiln_descriptor_keep(ends[0]);
+    process->output = kiln_descriptor_keep(memfd_create("kiln-worker output", MFD_CLOEXEC));
+    bool opened = theirs.number >= 0 && process->socket.number >= 0 &&
+                  process->output.number >= 0 &&
+                  fcntl(process->output.number, F_SETFL, O_APPEND) == 0;
+    int error = opened ? spawn(path, environment, theirs.number, process) : errno;
+    kiln_descriptor_close(&theirs);
     return error;
 }
 
 kiln_status kiln_process_start(const char *path, char *const *environment, kiln_process *process)
 {
-    *process = (kiln_process){.socket = -1, .output = -1};
+    *process = (kiln_process){.socket = KILN_NO_DESCRIPTOR, .output = KILN_NO_DESCRIPTOR};
     int error = connect_and_spawn(path, environment, process);
     if (!error)
         return KILN_OK;
@@ -99,11 +89,9 @@ kiln_status kiln_process_start(const char *path, char *const *environment, kiln_
 
 void kiln_process_forget(kiln_process *process)
 {
-    if (process->socket >= 0)
-        close(process->socket);
-    if (process->output >= 0)
-        close(process->output);
-    *process = (kiln_process){.socket = -1, .output = -1};
+    kiln_descriptor_close(&process->socket);
+    kiln_descriptor_close(&process->output);
+    process->pid = 0;
 }
 
 /* False if the application has reaped it, when the id may already be another process's. */
@@ -145,15 +133,18 @@ void kiln_process_stop(kiln_process *process, kiln_process_end *end)
     bool reaped = kill_and_reap(process->pid, &info);
     if (end) {
         describe_cause(reaped ? &info : NULL, end);
-        read_last_output(process->output, end);
+        read_last_output(process->output.number, end);
     }
     kiln_process_forget(process);
 }
 
-void kiln_process_discard_output(const kiln_process *process)
+bool kiln_process_reuse(const kiln_process *process)
 {
-    while (ftruncate(process->output, 0) != 0 && errno == EINTR)
+    if (!kiln_descriptor_is_ours(&process->socket) || !kiln_descriptor_is_ours(&process->output))
+        return false;
+    while (ftruncate(process->output.number, 0) != 0 && errno == EINTR)
         continue;
+    return true;
 }
 
 typedef struct {

@@ -2,14 +2,16 @@
 #ifndef KILN_LIB_COMPILER_PROCESS_H
 #define KILN_LIB_COMPILER_PROCESS_H
 
+#include "lib/compiler/descriptor.h"
+
 #include <kiln.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 typedef struct {
     pid_t pid; /* 0: not running */
-    int socket;
-    int output; /* a file in memory, which is its stdout and stderr */
+    kiln_descriptor socket;
+    kiln_descriptor output; /* a file in memory, which is its stdout and stderr */
 } kiln_process;
 
 /* How a process ended, such as "crashed (Segmentation fault)", and the last that it wrote. */
@@ -26,7 +28,8 @@ void kiln_process_stop(kiln_process *process, kiln_process_end *end);
 /* Lets go of one that belongs to another process: our parent, after a fork. */
 void kiln_process_forget(kiln_process *process);
 
-void kiln_process_discard_output(const kiln_process *process);
+/* Discards its output. False if the application has closed its descriptors: then stop it. */
+bool kiln_process_reuse(const kiln_process *process);
 
 /* With its children's, and its files in memory. Unlike a resource limit, this means the same under
  * a sanitizer. */

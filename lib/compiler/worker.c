@@ -53,7 +53,7 @@ static outcome exchange(const kiln_compiler_setup *setup, const kiln_process *wo
                         kiln_bytes request, kiln_bytes *reply)
 {
     attempt run = {.setup = setup, .worker = worker, .checked_ns = now_ns(), .outcome = NOT_TAKEN};
-    const kiln_channel channel = {worker->socket, within_limits, &run};
+    const kiln_channel channel = {worker->socket.number, within_limits, &run};
 
     kiln_bytes receipt;
     if (!kiln_channel_send(&channel, request) || !kiln_channel_receive(&channel, &receipt))
@@ -115,9 +115,9 @@ static kiln_status ask(const kiln_compiler_setup *setup, kiln_process *worker, c
 {
     outcome how = NOT_TAKEN;
     if (worker->pid) {
-        kiln_process_discard_output(worker);
-        how = exchange(setup, worker, request, reply);
-        if (how == NOT_TAKEN) /* It died while idle, so the job is not to blame. */
+        if (kiln_process_reuse(worker))
+            how = exchange(setup, worker, request, reply);
+        if (how == NOT_TAKEN) /* It was lost while idle, so the job is not to blame. */
             kiln_process_stop(worker, NULL);
     }
     if (how == NOT_TAKEN) {

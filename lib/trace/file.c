@@ -1,6 +1,8 @@
 #include "lib/trace/file.h"
 
 #include "lib/base.h"
+#include "lib/compiler/descriptor.h"
+#include "lib/compiler/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,8 +29,8 @@ enum { LOCK_IN_USE, LOCK_WRITING };
 
 struct kiln_trace {
     kiln_trace *next;
-    char path[PATH_MAX];
-    int file;
+    char path[PATH_MAX + 1];
+    kiln_descriptor file;
     pid_t process;
 
     pthread_mutex_t lock;
@@ -48,7 +50,7 @@ static kiln_trace *volatile inherited; /* kept within a leak checker's reach */
 static bool set_lock(const kiln_trace *trace, int command, short type, off_t byte)
 {
     struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
-    while (fcntl(trace->file, command, &range) != 0)
+    while (fcntl(trace->file.number, command, &range) != 0)
         if (errno != EINTR)
             return errno != EAGAIN && errno != EACCES;
     return true;
@@ -56,8 +58,10 @@ static bool set_lock(const kiln_trace *trace, int command, short type, off_t byt
 
 static bool write_at(const kiln_trace *trace, const char *text, size_t bytes, off_t offset)
 {
+    if (!kiln_file_may_reach((uint64_t)offset + bytes))
+        return false;
     while (bytes > 0) {
-        ssize_t written = pwrite(trace->file, text, bytes, offset);
+        ssize_t written = pwrite(trace->file.number, text, bytes, offset);
         if (written < 0)
             return false;
         text += written;
@@ -75,7 +79,7 @@ static void put(kiln_trace *trace, const char *text)
 /* Gives an errno. If the disk is full, the file keeps the events that it had. */
 static int append_buffer(kiln_trace *trace)
 {
-    off_t size = lseek(trace->file, 0, SEEK_END);
+    off_t size = lseek(trace->file.number, 0, SEEK_END);
     bool first = size <= (off_t)strlen(HEAD TAIL);
     off_t end = first ? (off_t)strlen(HEAD) : size - (off_t)strlen(TAIL);
     put(trace, TAIL);
@@ -83,13 +87,33 @@ static int append_buffer(kiln_trace *trace)
         write_at(trace, trace->buffer + first, trace->used - first, end))
         return 0;
     int error = errno;
-    if (ftruncate(trace->file, end) == 0)
+    if (ftruncate(trace->file.number, end) == 0)
         write_at(trace, TAIL, strlen(TAIL), end);
     return error;
 }
 
+static void open_file(kiln_trace *trace)
+{
+    trace->file = kiln_descriptor_keep(
+        open(trace->path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666));
+}
+
+static void reopen_if_closed(kiln_trace *trace)
+{
+    if (kiln_descriptor_is_ours(&trace->file))
+        return;
+    open_file(trace);
+    trace->stopped = trace->file.number < 0;
+    if (trace->stopped)
+        trace->error = errno;
+    else
+        set_lock(trace, F_OFD_SETLKW, F_RDLCK, LOCK_IN_USE);
+}
+
 static void write_out(kiln_trace *trace)
 {
+    if (trace->used > 0 && !trace->stopped)
+        reopen_if_closed(trace);
     if (trace->used > 0 && !trace->stopped) {
         set_lock(trace, F_OFD_SETLKW, F_WRLCK, LOCK_WRITING);
         trace->error = append_buffer(trace);
@@ -196,13 +220,13 @@ void kiln_trace_add(kiln_trace *trace, const char *name, const char *fields, con
 static const char *take_file(kiln_trace *trace)
 {
     struct stat facts;
-    if (trace->file < 0 || fstat(trace->file, &facts) != 0)
+    if (trace->file.number < 0 || fstat(trace->file.number, &facts) != 0)
         return strerror(errno);
     if (!S_ISREG(facts.st_mode))
         return "it is not a regular file";
     set_lock(trace, F_OFD_SETLKW, F_WRLCK, LOCK_WRITING);
     bool alone = set_lock(trace, F_OFD_SETLK, F_WRLCK, LOCK_IN_USE);
-    if (alone && ftruncate(trace->file, 0) != 0)
+    if (alone && ftruncate(trace->file.number, 0) != 0)
         return strerror(errno);
     set_lock(trace, F_OFD_SETLK, F_RDLCK, LOCK_IN_USE);
     kiln_trace_add(trace, "process_name", "\"ph\":\"M\"", "name", program_invocation_short_name);
@@ -218,11 +242,10 @@ static kiln_status create(const char *path, kiln_trace **trace)
     kiln_append(made->path, sizeof made->path, "%s", path);
     made->process = getpid();
     pthread_mutex_init(&made->lock, NULL);
-    made->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
+    open_file(made);
     const char *problem = take_file(made);
     if (problem) {
-        if (made->file >= 0)
-            close(made->file);
+        kiln_descriptor_close(&made->file);
         free(made);
         return kiln_invalid("cannot write a trace to %s: %s", path, problem);
     }
