@@ -31,6 +31,7 @@ lib_libkiln_la_SOURCES = \
 	lib/cpu/cpu.h \
 	lib/cpu/driver.c \
 	lib/cpu/launch.c \
+	lib/cpu/libraries.c \
 	lib/cpu/load.c \
 	lib/cpu/machine.c lib/cpu/machine.h \
 	lib/cpu/memory.c \

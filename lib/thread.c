@@ -18,10 +18,18 @@ typedef struct {
     void *data;
 } thread_plan;
 
+static _Thread_local bool ours;
+
+bool kiln_thread_is_ours(void)
+{
+    return ours;
+}
+
 static void *enter(void *data)
 {
     thread_plan plan = *(thread_plan *)data;
     free(data);
+    ours = true;
     pthread_setname_np(pthread_self(), plan.name);
     fesetenv(FE_DFL_ENV);
     cpu_set_t cpus;

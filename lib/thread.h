@@ -10,6 +10,9 @@
  * of the application's signals. name must be a literal of at most 15 characters. */
 kiln_status kiln_thread_start(const char *name, void (*run)(void *data), void *data);
 
+/* Whether that started the calling thread. */
+bool kiln_thread_is_ours(void);
+
 /* For locks that are held very briefly: a thread spins a little before it sleeps. */
 void kiln_mutex_init_brief(pthread_mutex_t *mutex);
 

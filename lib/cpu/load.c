@@ -1,4 +1,5 @@
 /* Loads a kernel's shared object from memory, so that no folder need be writable or executable. */
+#include "lib/compiler/descriptor.h"
 #include "lib/compiler/files.h"
 #include "lib/cpu/parts.h"
 
@@ -32,21 +33,20 @@ static kiln_status open_library(const kiln_program *program, void **library)
     const char *kernel = program->info->name;
     char path[PATH_BYTES] = "";
     kiln_append(path, PATH_BYTES / 2, "kiln-%s", kernel);
-    int file = memfd_create(path, MFD_CLOEXEC);
+    kiln_descriptor file = kiln_descriptor_keep(memfd_create(path, MFD_CLOEXEC));
     kiln_status status = KILN_OK;
-    if (file < 0 || !kiln_write_all(file, program->code)) {
+    if (file.number < 0 || !kiln_write_all(file.number, program->code)) {
         status = kiln_fail(
             KILN_ERROR_OUT_OF_MEMORY,
             "cannot hold kernel %s in a memory file: %s; free some memory, or raise ulimit -n",
             kernel, strerror(errno));
     } else {
-        unique_path(file, path);
-        *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        unique_path(file.number, path);
+        *library = kiln_cpu_library_open(path);
         if (!*library)
             status = kiln_fail(KILN_ERROR_COMPILE, "cannot load kernel %s: %s", kernel, dlerror());
     }
-    if (file >= 0)
-        close(file);
+    kiln_descriptor_close(&file);
     return status;
 }
 
@@ -71,8 +71,5 @@ kiln_status kiln_cpu_load(kiln_device *device, kiln_program *program)
 void kiln_cpu_unload(kiln_device *device, kiln_program *program)
 {
     (void)device;
-    kiln_cpu_code *code = program->state;
-    if (code->library)
-        dlclose(code->library);
-    free(code);
+    kiln_cpu_code_free(program->state);
 }

@@ -29,12 +29,19 @@ kiln_job kiln_cpu_copy_job(const kiln_command *command);
 kiln_job kiln_cpu_box_job(const kiln_command *command);
 kiln_job kiln_cpu_fill_job(const kiln_command *command);
 
-/* load.c */
-typedef struct {
-    void *library;
+/* libraries.c */
+typedef struct kiln_cpu_code {
+    void *library; /* or NULL */
     kiln_cpu_kernel *function;
+    struct kiln_cpu_code *next; /* while it waits to be freed */
 } kiln_cpu_code;
 
+/* As dlopen. */
+void *kiln_cpu_library_open(const char *path);
+/* Closes its library too, perhaps a little later. */
+void kiln_cpu_code_free(kiln_cpu_code *code);
+
+/* load.c */
 kiln_status kiln_cpu_load(kiln_device *device, kiln_program *program);
 void kiln_cpu_unload(kiln_device *device, kiln_program *program);
 

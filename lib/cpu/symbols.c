@@ -3,7 +3,6 @@
 #include "lib/context.h"
 #include "lib/cpu/parts.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +24,7 @@ void *kiln_cpu_open_lasting(const kiln_device *device, const kiln_program *progr
     if (!is_watched(&context->settings) && !has_lines(program->code))
         return NULL;
     char *path = kiln_compiler_keep_code(context->compiler, program->entry->symbol, program->code);
-    void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *library = path ? kiln_cpu_library_open(path) : NULL;
     free(path);
     return library;
 }

@@ -26,6 +26,7 @@ EXTRA_DIST += \
 	tests/cc/programs/library.c \
 	tests/cc/programs/mistakes.c \
 	tests/cc/programs/part.c \
+	tests/cc/programs/plugin.c tests/cc/programs/plugin_host.c \
 	tests/cc/stored/version1.c tests/cc/stored/version1.object
 
 CLEANFILES += tests/installed.stamp

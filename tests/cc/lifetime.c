@@ -106,8 +106,18 @@ START_TEST(threads_race_to_the_first_launch_in_context_after_context)
 }
 END_TEST
 
+START_TEST(a_plugin_may_bring_kiln_and_use_it_as_it_loads_and_unloads)
+{
+    const char *plugin = test_scratch_path("plugin.so"), *host = test_scratch_path("host");
+    TEST_RUN_OK(KILN_CC, "-shared", "-fPIC", PROGRAM_SOURCE("plugin.c"), "-o", plugin);
+    TEST_RUN_OK(test_llvm_tool("clang"), LINK_FIRST, PROGRAM_SOURCE("plugin_host.c"), "-o", host);
+    ck_assert_str_eq(TEST_RUN_OK(host, plugin).out, "42 43\n42 43\n42 43\n");
+}
+END_TEST
+
 TEST_SUITE(lifetime)
 {
+    tcase_add_test(tests, a_plugin_may_bring_kiln_and_use_it_as_it_loads_and_unloads);
     tcase_add_test(tests, a_library_may_be_unloaded_and_replaced_with_work_in_flight);
     tcase_add_test(tests, threads_race_to_the_first_launch_in_context_after_context);
 }
