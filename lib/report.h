@@ -10,6 +10,12 @@ static inline bool kiln_command_reports(const kiln_command *command)
            (command->launch.program->info->uses & KILN_USES_REPORT);
 }
 
+static inline bool kiln_command_prints(const kiln_command *command)
+{
+    return command->kind == KILN_COMMAND_LAUNCH &&
+           (command->launch.program->info->uses & KILN_USES_PRINT);
+}
+
 /* Sets memory aside before the kernel's first launch on the device, so that lending cannot fail. */
 kiln_status kiln_reports_reserve(kiln_device *device, const kiln_kernel_info *kernel);
 void kiln_reports_destroy(kiln_device *device);

@@ -351,11 +351,13 @@ static void resume_after_report(kiln_task *task)
     advance(KILN_CONTAINER(task, kiln_event, task), complete);
 }
 
+/* Printing is left to a task, as an application's thread would bring its signals and its rounding
+ * mode to it. */
 void kiln_command_done(kiln_command *command, kiln_status status)
 {
     kiln_event *event = KILN_CONTAINER(command, kiln_event, command);
     event->reported = kiln_outcome_of(status);
-    if (kiln_event_is_streamed(event)) {
+    if (kiln_event_is_streamed(event) || (kiln_command_prints(command) && !kiln_thread_is_ours())) {
         event->task = (kiln_task){.finish = resume_after_report};
         kiln_tasks_post(&event->task);
     } else {
@@ -437,7 +439,7 @@ kiln_status kiln_schedule_submit(kiln_event *event, kiln_event **handle)
         return kiln_record_submit(event, handle);
     kiln_queue *queue = event->queue;
     kiln_status status = KILN_OK;
-    if (event->call && !event->call_is_brief)
+    if ((event->call && !event->call_is_brief) || kiln_command_prints(&event->command))
         status = kiln_queue_reserve_task_thread(queue);
     if (status == KILN_OK && kiln_event_is_streamed(event))
         pthread_mutex_lock(&queue->context->schedule_lock);
