@@ -3,6 +3,7 @@ lib_libkiln_la_SOURCES += \
 	lib/opencl/devices.c \
 	lib/opencl/driver.c \
 	lib/opencl/errors.c \
+	lib/opencl/exit.c \
 	lib/opencl/launch.c \
 	lib/opencl/loader.c \
 	lib/opencl/memory.c \

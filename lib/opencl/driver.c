@@ -18,8 +18,12 @@ static kiln_status open_queue(kiln_device *device, bool out_of_order,
         kiln_cl.clCreateCommandQueue(state->context, state->id, properties, &code);
     if (!queue)
         return kiln_opencl_fail(code, "cannot create a queue on %s", kiln_device_name(device));
-    *stream = queue;
-    return KILN_OK;
+    kiln_status status = kiln_opencl_finish_at_exit(queue);
+    if (status == KILN_OK)
+        *stream = queue;
+    else
+        kiln_cl.clReleaseCommandQueue(queue);
+    return status;
 }
 
 static kiln_status open_stream(kiln_device *device, bool out_of_order, void **stream)
@@ -38,6 +42,7 @@ static void close_stream(kiln_device *device, void *stream)
     /* Intel's worker keeps a command for a moment after reporting it. If that is what keeps an
      * out-of-order queue alive, the worker destroys the queue and waits for itself for ever. */
     kiln_cl.clFinish(stream);
+    kiln_opencl_forget_at_exit(stream);
     kiln_cl.clReleaseCommandQueue(stream);
 }
 
@@ -118,7 +123,7 @@ static void CL_CALLBACK report(cl_event event, cl_int code, void *data)
     kiln_command_done(command, status);
 }
 
-static kiln_status submit(kiln_device *device, void *stream, kiln_command *command)
+static kiln_status hand_over(kiln_device *device, void *stream, kiln_command *command)
 {
     cl_event event = NULL;
     kiln_opencl_order order = {
@@ -140,6 +145,14 @@ static kiln_status submit(kiln_device *device, void *stream, kiln_command *comma
     else if (code != CL_SUCCESS)
         return kiln_opencl_fail(code, "cannot start a command on %s", kiln_device_name(device));
     return KILN_OK;
+}
+
+static kiln_status submit(kiln_device *device, void *stream, kiln_command *command)
+{
+    KILN_TRY(kiln_opencl_hold_exit(command->kind == KILN_COMMAND_LAUNCH));
+    kiln_status status = hand_over(device, stream, command);
+    kiln_opencl_allow_exit();
+    return status;
 }
 
 static void retire(kiln_device *device, kiln_command *command)

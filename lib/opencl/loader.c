@@ -7,9 +7,11 @@
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define AS_ENTRY(name) {#name, offsetof(kiln_opencl_api, name)},
 static const kiln_symbol symbols[] = {KILN_OPENCL_SYMBOLS(AS_ENTRY){NULL, 0}};
@@ -20,9 +22,17 @@ kiln_status kiln_opencl_bind(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool bound;
+    static _Atomic(pid_t) user;
+    /* A runtime would take a child's commands, and have no threads to run them. */
+    pid_t first = 0;
+    if (!atomic_compare_exchange_strong(&user, &first, getpid()) && first != getpid())
+        return kiln_fail(KILN_ERROR_NOT_FOUND,
+                         "this process was forked after its parent had started OpenCL, which "
+                         "cannot be used again before exec");
     pthread_mutex_lock(&lock);
     kiln_status status = bound ? KILN_OK : kiln_symbols_load("libOpenCL.so.1", symbols, &kiln_cl);
     bound = status == KILN_OK;
+    user = bound ? getpid() : 0;
     pthread_mutex_unlock(&lock);
     return status;
 }

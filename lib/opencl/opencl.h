@@ -116,6 +116,14 @@ typedef struct {
     cl_event *event;
 } kiln_opencl_order;
 
+/* ---- exit.c */
+
+kiln_status kiln_opencl_finish_at_exit(cl_command_queue queue);
+void kiln_opencl_forget_at_exit(cl_command_queue queue);
+/* These go around calls that set the runtime to work. The first fails if it is too late. */
+kiln_status kiln_opencl_hold_exit(bool for_kernel);
+void kiln_opencl_allow_exit(void);
+
 /* ---- memory.c */
 
 kiln_status kiln_opencl_allocate(kiln_allocation *allocation);

@@ -111,7 +111,7 @@ static void release(kiln_opencl_program *built)
     free(built);
 }
 
-kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program)
+static kiln_status load(kiln_device *device, kiln_program *program)
 {
     bool indirect = false;
     KILN_TRY(inspect(device, program, &indirect));
@@ -137,6 +137,14 @@ kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program)
         append_build_log(state, built->program);
     release(built);
     return status == KILN_ERROR_INVALID_ARGUMENT ? KILN_ERROR_COMPILE : status;
+}
+
+kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program)
+{
+    KILN_TRY(kiln_opencl_hold_exit(true));
+    kiln_status status = load(device, program);
+    kiln_opencl_allow_exit();
+    return status;
 }
 
 void kiln_opencl_unload(kiln_device *device, kiln_program *program)
