@@ -12,6 +12,7 @@ tests_runtime_runtime_test_SOURCES = \
 	tests/runtime/cpu.c \
 	tests/runtime/environment.c \
 	tests/runtime/gpu_features.c \
+	tests/runtime/habits.c \
 	tests/runtime/host_tasks.c \
 	tests/runtime/kiln_info.c \
 	tests/runtime/limits.c \

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -124,6 +126,17 @@ static void assert_child_succeeds(pid_t child)
     ck_assert_int_eq(status, 0);
 }
 
+START_TEST(after_an_early_fork_both_processes_have_the_device)
+{
+    test_use_device(_i);
+    pid_t child = fork();
+    assert_queue_works(in_order_queue(NULL));
+    if (child == 0)
+        _exit(0);
+    assert_child_succeeds(child);
+}
+END_TEST
+
 START_TEST(a_forks_child_starts_afresh_and_is_refused_old_handles)
 {
     kiln_queue *queue = in_order_queue(selected(NULL, "cpu"));
@@ -161,12 +174,162 @@ START_TEST(exit_does_not_wait_for_work_in_flight)
 }
 END_TEST
 
+/* In the second case a child, made without fork's handlers, holds the worker's socket open. */
+START_TEST(no_worker_outlives_the_application)
+{
+    int news[2], lifeline[2];
+    ck_assert(pipe(news) == 0 && pipe(lifeline) == 0);
+    ck_assert_int_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+    pid_t application = fork(), worker = 0;
+    if (application == 0) {
+        step_kernel(new_context(KILN_DESC(kiln_context_desc, .disk_cache = KILN_OFF)));
+        worker = find_worker();
+        close(lifeline[1]);
+        if (_i == 1 && syscall(SYS_fork) == 0)
+            syscall(SYS_exit, read(lifeline[0], &worker, 1));
+        _exit(write(news[1], &worker, sizeof worker) != sizeof worker);
+    }
+    assert_child_succeeds(application);
+    ck_assert_int_eq(read(news[0], &worker, sizeof worker), sizeof worker);
+    ck_assert_int_gt(worker, 0);
+    ck_assert_int_eq(waitpid(worker, NULL, 0), worker);
+    close(lifeline[1]);
+}
+END_TEST
+
+static struct {
+    kiln_queue *queue;
+    kiln_kernel *step;
+    uint32_t *cell;
+} leftovers;
+
+static void submit_steps(void)
+{
+    for (int i = 0; i < 10; i++)
+        ASSERT_OK(launch_step(leftovers.queue, leftovers.step, leftovers.cell, leftovers.cell, 1,
+                              LAUNCH(KILN_RANGE(1))));
+}
+
+/* Gives whatever is still under way the time to run into a runtime that has gone. */
+static void linger(void)
+{
+    g_usleep(50000);
+}
+
+static void release_leftovers(void)
+{
+    kiln_kernel_release(leftovers.step);
+    kiln_free(leftovers.queue, leftovers.cell);
+    kiln_queue_release(leftovers.queue);
+}
+
+static void finish_leftovers(void)
+{
+    submit_steps();
+    kiln_status status = kiln_queue_wait(leftovers.queue);
+    if (g_str_has_prefix(device_text(NULL, KILN_DEVICE_SELECTOR), "opencl")) {
+        ck_assert_int_ne(status, KILN_OK);
+        ASSERT_CONTAINS(kiln_error_message(), "the process is exiting");
+        ASSERT_OK(kiln_fill(leftovers.queue, leftovers.cell, &(uint32_t){7}, 4, 1, NULL));
+        ASSERT_OK(kiln_queue_wait(leftovers.queue));
+        ck_assert_uint_eq(*leftovers.cell, 7);
+        return;
+    }
+    ASSERT_OK(status);
+    ck_assert_uint_eq(*leftovers.cell, (uint32_t)(((UINT64_C(1) << 40) - 1) / 3));
+}
+
+/* Handlers run in reverse, so one runs before those of the device's runtime, and one after. */
+START_TEST(exit_handlers_may_release_with_work_in_flight)
+{
+    test_use_device(_i);
+    for (int round = 0; round < 2; round++) {
+        pid_t child = fork();
+        if (child > 0) {
+            assert_child_succeeds(child);
+            continue;
+        }
+        ck_assert_int_eq(atexit(linger), 0);
+        ck_assert_int_eq(atexit(release_leftovers), 0);
+        ASSERT_OK(kiln_queue_create(NULL, NULL, &leftovers.queue));
+        leftovers.step = step_kernel(NULL);
+        leftovers.cell = shared_zeros(leftovers.queue, sizeof *leftovers.cell);
+        submit_steps();
+        if (round == 0)
+            ck_assert_int_eq(atexit(finish_leftovers), 0);
+        g_usleep((gulong)round * 5000); /* lets the device's compiler get under way */
+        exit(0);
+    }
+}
+END_TEST
+
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+START_TEST(a_forks_child_has_the_cpu_but_not_the_vendors_runtime)
+{
+    kiln_device *device = test_device(_i), *again = NULL;
+    const char *selector = device_text(device, KILN_DEVICE_SELECTOR);
+    bool own = g_str_has_prefix(selector, "cpu") || g_str_has_prefix(selector, "check") ||
+               device_property(device, KILN_DEVICE_IS_REHEARSAL);
+    pid_t child = fork();
+    if (child == 0) {
+        if (!own)
+            ASSERT_FAILS(kiln_device_select(NULL, selector, &again), KILN_ERROR_NOT_FOUND, "exec");
+        assert_queue_works(in_order_queue(selected(NULL, own ? selector : "cpu")));
+        _exit(0);
+    }
+    assert_child_succeeds(child);
+}
+END_TEST
+
+static void *load_and_unload(void *stop)
+{
+    while (!atomic_load((atomic_bool *)stop)) {
+        kiln_module *module = NULL;
+        kiln_kernel *kernel = NULL;
+        uint64_t size = 0;
+        if (kiln_module_register(NULL, step_ir, strlen(step_ir), NULL, &module) != KILN_OK ||
+            kiln_module_kernel(module, "step", &kernel) != KILN_OK ||
+            kiln_kernel_property(kernel, NULL, KILN_KERNEL_MAX_GROUP_SIZE, &size) != KILN_OK)
+            ck_abort_msg("%s", kiln_error_message());
+        kiln_kernel_release(kernel);
+        kiln_module_release(module);
+    }
+    return NULL;
+}
+
+START_TEST(a_fork_may_come_while_another_thread_loads_kernels)
+{
+    assert_queue_works(in_order_queue(NULL));
+    atomic_bool stop = false;
+    pthread_t loader;
+    pthread_create(&loader, NULL, load_and_unload, &stop);
+    for (int round = 0; round < 40; round++) {
+        pid_t child = fork();
+        if (child == 0) {
+            assert_queue_works(in_order_queue(NULL));
+            _exit(0);
+        }
+        assert_child_succeeds(child);
+    }
+    stop = true;
+    pthread_join(loader, NULL);
+}
+END_TEST
+#endif
+
 TEST_SUITE(process)
 {
     tcase_add_test(tests, a_killed_worker_is_replaced);
     tcase_add_test(tests, a_warm_cache_needs_no_worker);
     tcase_add_test(tests, idle_threads_sleep_and_end_with_their_context);
     tcase_add_test(tests, signals_are_left_to_the_applications_threads);
+    ADD_DEVICE_TEST(tests, after_an_early_fork_both_processes_have_the_device);
     tcase_add_test(tests, a_forks_child_starts_afresh_and_is_refused_old_handles);
     tcase_add_test(tests, exit_does_not_wait_for_work_in_flight);
+    tcase_add_loop_test(tests, no_worker_outlives_the_application, 0, 2);
+    ADD_DEVICE_TEST(tests, exit_handlers_may_release_with_work_in_flight);
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+    ADD_DEVICE_TEST(tests, a_forks_child_has_the_cpu_but_not_the_vendors_runtime);
+    tcase_add_test(tests, a_fork_may_come_while_another_thread_loads_kernels);
+#endif
 }
