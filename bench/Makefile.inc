@@ -39,6 +39,7 @@ include bench/algorithms/Makefile.inc
 include bench/applications/Makefile.inc
 include bench/buffers/Makefile.inc
 include bench/compile/Makefile.inc
+include bench/load/Makefile.inc
 include bench/shadow/Makefile.inc
 include bench/start/Makefile.inc
 include bench/styles/Makefile.inc
