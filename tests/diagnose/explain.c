@@ -2,6 +2,7 @@
 #include "tests/conformance/fixture.h"
 
 #include <glib.h>
+#include <string.h>
 
 #define KILN_JIT test_build_path("bin/kiln-jit")
 
@@ -65,6 +66,19 @@ START_TEST(a_plain_kernel_has_its_true_width_and_no_remarks)
     const char *text = explain(NULL, "plain");
     ASSERT_CONTAINS(text, test_format("  vectorised, %u work-items wide", (unsigned)width));
     ck_assert_msg(!g_regex_match_simple(":\\d+:\\d+:|unknown", text, 0, 0), "%s", text);
+}
+END_TEST
+
+START_TEST(a_shuffle_is_a_vector_operation)
+{
+    static const char shuffle[] =
+        "#include <kiln.h>\n"
+        "void k(int *x) { x += kiln_global_id(0); *x = kiln_subgroup_shuffle_xor(*x, 1); }";
+    char *text = NULL;
+    ASSERT_OK(kiln_module_explain(new_module(NULL, KILN_LANGUAGE_C, shuffle), NULL, NULL, &text));
+    ASSERT_CONTAINS(text, "vectorised, 16 work-items wide");
+    ck_assert_msg(!strstr(text, "serial"), "%s", text);
+    kiln_code_free(text);
 }
 END_TEST
 
@@ -165,6 +179,7 @@ END_TEST
 TEST_SUITE(explain)
 {
     tcase_add_test(tests, a_plain_kernel_has_its_true_width_and_no_remarks);
+    tcase_add_test(tests, a_shuffle_is_a_vector_operation);
     tcase_add_test(tests, gathers_branches_and_obstacles_have_their_lines_with_no_g);
     tcase_add_test(tests, only_a_reduction_to_many_places_is_remarked_on);
     tcase_add_test(tests, only_silent_promotions_are_warned_of);

@@ -67,6 +67,8 @@ static const char *about(const kiln_shapes *shapes, const kiln_block *block,
         return about_branch(shapes, block, instruction);
     if (kiln_shape_of(shapes, instruction).kind == KILN_SHAPE_LINEAR || kiln_block_is_cold(block))
         return NULL;
+    if (kiln_is_exchange(kiln_builtin_called(instruction)))
+        return NULL;
     if (kiln_is_plain_access(instruction))
         return about_access(shapes, instruction);
     if (kiln_calls_reduction(instruction, NULL))
