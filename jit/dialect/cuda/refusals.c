@@ -61,7 +61,8 @@ static char *explain(const char *function)
 {
     if (g_str_has_prefix(function, ASSEMBLY))
         return g_strdup_printf("uses inline PTX, %s, which suits NVIDIA alone: use CUDA's own "
-                               "functions, or put it under #ifndef __KILN_CUDA__",
+                               "functions, or put it under #ifndef __KILN_CUDA__. If it is "
+                               "libdevice's, compile the IR with -nocudalib",
                                function + strlen(ASSEMBLY));
     g_autofree char *name = kiln_cuda_readable_name(function);
     for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++)

@@ -16,7 +16,8 @@ void kiln_cuda_add_options(GStrvBuilder *line, const char *headers)
                             "--cuda-feature=+ptx80", "-nocudainc", "-nocudalib", no_toolkit, "-I",
                             folder, "-include", runtime, NULL);
     /* The library's __mulsc3 has the host's calling convention. */
-    g_strv_builder_add(line, "-fcomplex-arithmetic=improved");
+    g_strv_builder_add_many(line, "-fcomplex-arithmetic=improved", "-Wno-overriding-complex-range",
+                            NULL);
     /* nvcc only warns of these, and their use is common. */
     g_strv_builder_add_many(line, "-Wno-c++11-narrowing", "-Wno-register", NULL);
 }

@@ -139,11 +139,11 @@ static REAL C(scaled_erfc)(REAL x)
 static REAL C(inverse_erf)(REAL y, REAL tail)
 {
     const REAL slope = (REAL)M_2_SQRTPI;
-    bool central = y < (REAL)0.5;
+    bool central = y < C(0.5);
     REAL logarithm = C(log)(tail), square = -logarithm - C(log)(1 + y);
-    REAL middle = (REAL)4.33 - square / 2;
+    REAL middle = C(4.33) - square / 2;
     REAL x = central ? y / slope * (1 + y * y / 4)
-                     : C(sqrt)(C(sqrt)(middle * middle + square * (REAL)6.8) - middle);
+                     : C(sqrt)(C(sqrt)(middle * middle + square * C(6.8)) - middle);
     for (unsigned step = 0; step < 1 + sizeof(REAL) / 3; step++) {
         if (central) {
             x -= (C(erf)(x) - y) * C(exp)(x * x) / slope;
