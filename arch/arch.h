@@ -34,7 +34,7 @@ typedef struct {
     uint32_t max_local_bytes; /* per group: static and sized at launch together */
     uint32_t max_static_local_bytes;
     uint32_t max_arg_bytes;
-    uint32_t ptx_version;         /* NVIDIA: the oldest ISA for it, as 10 x major + minor */
+    uint32_t ptx_version;         /* NVIDIA: the ISA written for it, as 10 x major + minor */
     uint32_t code_object_version; /* AMD: 5, or 6 for a generic target */
 } kiln_processor;
 

@@ -37,15 +37,17 @@ static test_result compile(const kiln_processor *row, const char *features, cons
                     test_format("-mattr=%s", features), path, "-o", "-");
 }
 
-START_TEST(ptx_versions_are_the_oldest_that_llvm_allows)
+START_TEST(ptx_versions_are_the_oldest_that_llvm_allows_from_6_3)
 {
     const char *path = test_write_file("empty.ll", "");
     for (size_t i = 0; i < kiln_processor_count; i++) {
         const kiln_processor *row = &kiln_processors[i];
-        if (row->family == KILN_FAMILY_NVIDIA)
-            ASSERT_CONTAINS(compile(row, "", path).out,
-                            test_format(".version %u.%u\n.target %s\n", row->ptx_version / 10,
-                                        row->ptx_version % 10, row->name));
+        if (row->family != KILN_FAMILY_NVIDIA)
+            continue;
+        const char *floor = row->version < 75 ? "+ptx63" : "";
+        ASSERT_CONTAINS(compile(row, floor, path).out,
+                        test_format(".version %u.%u\n.target %s\n", row->ptx_version / 10,
+                                    row->ptx_version % 10, row->name));
     }
 }
 END_TEST
@@ -148,7 +150,7 @@ END_TEST
 TEST_SUITE(table)
 {
     tcase_add_test(tests, table_lists_the_processors_that_llvm_knows);
-    tcase_add_test(tests, ptx_versions_are_the_oldest_that_llvm_allows);
+    tcase_add_test(tests, ptx_versions_are_the_oldest_that_llvm_allows_from_6_3);
     tcase_add_test(tests, amd_features_wave_sizes_and_local_memory_agree_with_llvm);
     tcase_add_test(tests, feature_strings_are_in_llvms_form);
     tcase_add_test(tests, manual_lists_what_the_table_holds);

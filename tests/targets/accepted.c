@@ -26,16 +26,20 @@ START_TEST(workload_compiles_with_no_generic_access)
 }
 END_TEST
 
+/* The doubles run these kernels for sm_86 and gfx908. */
+static const char *const beyond_the_doubles[] = {"sm_61", "gfx1100"};
+
 START_TEST(conformance_kernels_compile)
 {
+    const char *arch = beyond_the_doubles[_i];
     g_autoptr(GDir) listing = g_dir_open(test_source_path("tests/conformance/kernels"), 0, NULL);
     unsigned kernels = 0;
     for (const char *name; (name = g_dir_read_name(listing));) {
-        if (!g_str_has_suffix(name, ".c"))
+        if (!g_str_has_suffix(name, ".c") || g_str_equal(name, "linked.c")) /* needs external.c */
             continue;
         const kiln_prepared *module =
             prepare_file(test_format("tests/conformance/kernels/%s", name));
-        inspect(compile(module, usual[_i], ANY_LAUNCH), usual[_i]);
+        inspect(compile(module, arch, ANY_LAUNCH), arch);
         kernels += module->kernel_count;
     }
     ck_assert_uint_gt(kernels, 0);
@@ -99,7 +103,7 @@ END_TEST
 TEST_SUITE(accepted)
 {
     tcase_add_loop_test(tests, workload_compiles_with_no_generic_access, 0, G_N_ELEMENTS(usual));
-    tcase_add_loop_test(tests, conformance_kernels_compile, 0, G_N_ELEMENTS(usual));
+    tcase_add_loop_test(tests, conformance_kernels_compile, 0, G_N_ELEMENTS(beyond_the_doubles));
     tcase_add_loop_test(tests, contract_programs_compile, 0, G_N_ELEMENTS(one_of_each));
     tcase_add_loop_test(tests, unusual_ir_compiles, 0, G_N_ELEMENTS(one_of_each));
     tcase_add_loop_test(tests, every_supported_architecture_has_barriers_atomics_and_math, 0, 2);
