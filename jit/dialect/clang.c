@@ -81,7 +81,8 @@ static GStrv command_line(const kiln_prepare_job *job, bool line_tables)
     } else if (job->language == KILN_LANGUAGE_CUDA) {
         kiln_cuda_add_options(line, headers ? headers : ".");
     } else {
-        g_strv_builder_add(line, "-xc");
+        g_autofree char *wrappers = g_build_filename(headers ? headers : ".", "kiln/system", NULL);
+        g_strv_builder_add_many(line, "-xc", "-isystem", wrappers, NULL);
     }
     g_strv_builder_add_many(line, "-idirafter", headers ? headers : ".", NULL);
     for (uint32_t i = 0; i < job->option_count; i++)

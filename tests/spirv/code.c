@@ -27,6 +27,9 @@ START_TEST(every_kernel_passes_spirv_val)
     ck_assert_int_eq(glob(test_source_path(sources[_i]), 0, NULL, &found), 0);
     const char *output = test_scratch_path("out.spv");
     for (size_t i = 0; i < found.gl_pathc; i++) {
+        /* These two are halves of one program. */
+        if (g_regex_match_simple("/(linked|external)\\.c$", found.gl_pathv[i], 0, 0))
+            continue;
         test_result result = jit(NULL, found.gl_pathv[i], output);
         ck_assert_msg(result.status == 0, "%s", result.err);
         TEST_RUN_OK("spirv-val", "--target-env", "spv1.4", output);
