@@ -44,7 +44,8 @@ START_TEST(a_failed_selection_is_reported_beside_the_list)
     ck_assert_int_eq(result.status, 1);
     json_t *report = json_loads(result.out, 0, NULL);
     ASSERT_CONTAINS(json_string_value(json_object_get(report, "error")), "KILN_DEVICE=a\"b\\");
-    ck_assert_uint_eq(json_array_size(json_object_get(report, "devices")), 1);
+    json_t *first = json_array_get(json_object_get(report, "devices"), 0);
+    ck_assert_str_eq(json_string_value(json_object_get(first, "selector")), "cpu:0");
     json_decref(report);
 }
 END_TEST
