@@ -8,5 +8,6 @@ lib_libkiln_la_SOURCES += \
 	lib/opencl/loader.c \
 	lib/opencl/memory.c \
 	lib/opencl/opencl.h \
-	lib/opencl/programs.c
+	lib/opencl/programs.c \
+	lib/opencl/svm.c
 endif

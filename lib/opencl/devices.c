@@ -171,7 +171,7 @@ static kiln_status add_device(kiln_context *context, cl_platform_id platform, cl
     if (!device)
         return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "the host is out of memory");
     *device = found;
-    device->svm.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    kiln_opencl_svm_init(&device->svm);
     info->state = device;
     kiln_status status = kiln_device_add(context, &kiln_opencl_driver, info);
     if (status != KILN_OK)
@@ -258,8 +258,8 @@ kiln_status kiln_opencl_open(kiln_device *device)
 void kiln_opencl_close(kiln_device *device)
 {
     kiln_opencl_device *state = kiln_opencl_state(device);
+    kiln_opencl_svm_destroy(&state->svm);
     if (state->context)
         kiln_cl.clReleaseContext(state->context);
-    free((void *)state->svm.bases);
     free(state);
 }

@@ -112,6 +112,8 @@ static void CL_CALLBACK report(cl_event event, cl_int code, void *data)
     kiln_command *command = data;
     if (command->times)
         read_times(event, command);
+    if (code == CL_COMPLETE) /* PoCL says so of a command that failed too. */
+        code = kiln_opencl_state_of(event);
     kiln_status status = KILN_OK;
     if (code < 0 && command->kind == KILN_COMMAND_LAUNCH) {
         status = kiln_opencl_fail(code, "kernel '%s' failed on the OpenCL device",

@@ -47,3 +47,10 @@ kiln_status kiln_opencl_fail(cl_int code, const char *what, ...)
                      "%s: the device or its runtime has stopped working (OpenCL error %d)", text,
                      code);
 }
+
+cl_int kiln_opencl_state_of(cl_event event)
+{
+    cl_int state = CL_COMPLETE;
+    kiln_cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state;
+}

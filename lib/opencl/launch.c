@@ -122,8 +122,8 @@ static kiln_status set_arguments(const kiln_device *device, const kiln_command *
     for (unsigned i = 0; i < 3 && built->padded && !code; i++)
         code = kiln_cl.clSetKernelArg(built->kernel, index++, sizeof(uint64_t),
                                       &command->launch.grid.global[i]);
-    if (built->indirect && !code)
-        code = kiln_opencl_allow_indirect(kiln_opencl_state(device), built->kernel);
+    if (built->indirect && kiln_opencl_state(device)->has_usm && !code)
+        code = kiln_opencl_allow_indirect(built->kernel);
     if (code != CL_SUCCESS)
         return kiln_opencl_fail(code, "cannot prepare kernel '%s' on %s", info->name,
                                 kiln_device_name(device));
@@ -160,7 +160,9 @@ kiln_status kiln_opencl_launch(const kiln_opencl_order *order, const kiln_comman
     pthread_mutex_lock(&built->lock);
     kiln_status status = set_arguments(order->device, command);
     if (status == KILN_OK)
-        status = enqueue(order, command);
+        status = built->indirect && !kiln_opencl_state(order->device)->has_usm
+                     ? kiln_opencl_svm_launch(order, command, enqueue)
+                     : enqueue(order, command);
     pthread_mutex_unlock(&built->lock);
     return status;
 }

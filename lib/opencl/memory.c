@@ -1,37 +1,7 @@
 /* Allocations, copies and fills, with Intel's unified shared memory (USM) or else with SVM. */
 #include "lib/opencl/opencl.h"
 
-#include <stdlib.h>
-
 enum { MAX_PATTERN_BYTES = 128 };
-
-static bool remember(kiln_opencl_allocations *all, void *base)
-{
-    pthread_mutex_lock(&all->lock);
-    if (all->count == all->capacity) {
-        size_t capacity = 2 * all->capacity + 16;
-        void **bases = (void **)reallocarray((void *)all->bases, capacity, sizeof *bases);
-        if (bases) {
-            all->bases = bases;
-            all->capacity = capacity;
-        }
-    }
-    bool has_room = all->count < all->capacity;
-    if (has_room)
-        all->bases[all->count++] = base;
-    pthread_mutex_unlock(&all->lock);
-    return has_room;
-}
-
-static void forget(kiln_opencl_allocations *all, const void *base)
-{
-    pthread_mutex_lock(&all->lock);
-    size_t i = all->count - 1;
-    while (all->bases[i] != base)
-        i--;
-    all->bases[i] = all->bases[--all->count];
-    pthread_mutex_unlock(&all->lock);
-}
 
 static void *allocate_svm(kiln_opencl_device *device, kiln_memory_kind kind, size_t bytes,
                           cl_int *code)
@@ -39,7 +9,7 @@ static void *allocate_svm(kiln_opencl_device *device, kiln_memory_kind kind, siz
     cl_svm_mem_flags flags =
         CL_MEM_READ_WRITE | (kind == KILN_MEMORY_DEVICE ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER);
     void *base = kiln_cl.clSVMAlloc(device->context, flags, bytes, KILN_BLOCK_ALIGN);
-    if (!base || remember(&device->svm, base))
+    if (!base || kiln_opencl_svm_remember(&device->svm, base))
         return base;
     kiln_cl.clSVMFree(device->context, base);
     *code = CL_OUT_OF_HOST_MEMORY;
@@ -88,7 +58,7 @@ void kiln_opencl_deallocate(const kiln_allocation *allocation)
         /* It must block: a kernel with indirect access counts as using every allocation. */
         device->clMemBlockingFreeINTEL(device->context, allocation->base);
     } else {
-        forget(&device->svm, allocation->base);
+        kiln_opencl_svm_forget(&device->svm, allocation->base);
         kiln_cl.clSVMFree(device->context, allocation->base);
     }
 }
@@ -100,22 +70,13 @@ cl_int kiln_opencl_set_pointer(const kiln_opencl_device *device, cl_kernel kerne
                            : kiln_cl.clSetKernelArgSVMPointer(kernel, index, pointer);
 }
 
-cl_int kiln_opencl_allow_indirect(kiln_opencl_device *device, cl_kernel kernel)
+cl_int kiln_opencl_allow_indirect(cl_kernel kernel)
 {
+    const cl_bool yes = CL_TRUE;
     cl_int code = CL_SUCCESS;
-    if (device->has_usm) {
-        const cl_bool yes = CL_TRUE;
-        for (cl_kernel_exec_info kind = CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
-             !code && kind <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL; kind++)
-            code = kiln_cl.clSetKernelExecInfo(kernel, kind, sizeof yes, &yes);
-        return code;
-    }
-    kiln_opencl_allocations *all = &device->svm;
-    pthread_mutex_lock(&all->lock);
-    if (all->count)
-        code = kiln_cl.clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                           all->count * sizeof *all->bases, (void *)all->bases);
-    pthread_mutex_unlock(&all->lock);
+    for (cl_kernel_exec_info kind = CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
+         !code && kind <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL; kind++)
+        code = kiln_cl.clSetKernelExecInfo(kernel, kind, sizeof yes, &yes);
     return code;
 }
 

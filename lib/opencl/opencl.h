@@ -9,6 +9,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_ext.h>
 #include <pthread.h>
+#include <sys/queue.h>
 
 /* ---- loader.c */
 
@@ -26,6 +27,7 @@
     X(clFlush)                                  \
     X(clGetDeviceIDs)                           \
     X(clGetDeviceInfo)                          \
+    X(clGetEventInfo)                           \
     X(clGetEventProfilingInfo)                  \
     X(clGetExtensionFunctionAddressForPlatform) \
     X(clGetKernelInfo)                          \
@@ -38,6 +40,7 @@
     X(clReleaseEvent)                           \
     X(clReleaseKernel)                          \
     X(clReleaseProgram)                         \
+    X(clRetainEvent)                            \
     X(clSVMAlloc)                               \
     X(clSVMFree)                                \
     X(clSetEventCallback)                       \
@@ -63,6 +66,9 @@ kiln_status kiln_opencl_explain_no_runtime(void);
 __attribute__((format(printf, 2, 3))) kiln_status kiln_opencl_fail(cl_int code, const char *what,
                                                                    ...);
 
+/* Negative if the command failed. CL_COMPLETE if the runtime will not say. */
+cl_int kiln_opencl_state_of(cl_event event);
+
 /* ---- devices.c */
 
 /* Intel's unified shared memory, which the loader does not export. */
@@ -75,12 +81,14 @@ __attribute__((format(printf, 2, 3))) kiln_status kiln_opencl_fail(cl_int code, 
     X(clSetKernelArgMemPointerINTEL) \
     X(clSharedMemAllocINTEL)
 
-/* With SVM, a kernel must be told of every allocation that it might reach through memory. */
+/* The allocations of SVM, and the launches that were told of them. */
 typedef struct {
     pthread_mutex_t lock;
     void **bases;
     size_t count, capacity;
-} kiln_opencl_allocations;
+    STAILQ_HEAD(, kiln_opencl_user) users; /* oldest first */
+    uint64_t added, dropped;               /* counts of them */
+} kiln_opencl_svm;
 
 typedef struct {
     cl_platform_id platform;
@@ -95,7 +103,7 @@ typedef struct {
     bool has_host_memory, has_shared_memory;
     KILN_OPENCL_USM_SYMBOLS(KILN_OPENCL_FIELD)
     clEnqueueMigrateMemINTEL_fn migrate; /* NULL where USM has none */
-    kiln_opencl_allocations svm;
+    kiln_opencl_svm svm;
 } kiln_opencl_device;
 
 static inline kiln_opencl_device *kiln_opencl_state(const kiln_device *device)
@@ -135,8 +143,22 @@ kiln_status kiln_opencl_fill(const kiln_opencl_order *order, const kiln_command 
 bool kiln_opencl_prefetch(const kiln_opencl_order *order, const kiln_command *command);
 cl_int kiln_opencl_set_pointer(const kiln_opencl_device *device, cl_kernel kernel, cl_uint index,
                                const void *pointer);
-/* Lets the kernel's next launch follow pointers that it finds in memory. */
-cl_int kiln_opencl_allow_indirect(kiln_opencl_device *device, cl_kernel kernel);
+/* With USM, lets the kernel follow pointers that it finds in memory. */
+cl_int kiln_opencl_allow_indirect(cl_kernel kernel);
+
+/* ---- svm.c */
+
+void kiln_opencl_svm_init(kiln_opencl_svm *all);
+void kiln_opencl_svm_destroy(kiln_opencl_svm *all);
+/* False if there is no memory. */
+bool kiln_opencl_svm_remember(kiln_opencl_svm *all, void *base);
+/* Returns once no launch that was told of it is left. */
+void kiln_opencl_svm_forget(kiln_opencl_svm *all, const void *base);
+/* Enqueues a kernel that may follow pointers which it finds in memory. */
+typedef kiln_status kiln_opencl_launcher(const kiln_opencl_order *order,
+                                         const kiln_command *command);
+kiln_status kiln_opencl_svm_launch(const kiln_opencl_order *order, const kiln_command *command,
+                                   kiln_opencl_launcher *enqueue);
 
 /* ---- programs.c */
 

@@ -88,6 +88,31 @@ START_TEST(the_host_shares_fine_grained_svm)
 }
 END_TEST
 
+START_TEST(a_free_waits_for_each_kernel_that_was_told_of_its_svm)
+{
+    use_layer(_i, "no-usm strict-free");
+    kiln_queue *queue = new_queue(), *other = new_queue();
+    kiln_kernel *kernel = c_kernel("KILN_KERNEL void subject(int **table) { ++**table; }");
+    int *count = kiln_malloc_shared(queue, sizeof *count);
+    int **table = kiln_malloc_shared(queue, sizeof count);
+    void *unrelated = kiln_malloc_device(other, 1);
+    *count = 0;
+    *table = count;
+    ASSERT_OK(run_one_item(queue, kernel, (void *)table));
+    ASSERT_OK(kiln_launch(queue, kernel, &KILN_ARG(table), 1,
+                          KILN_DESC(kiln_launch_desc, .global = KILN_RANGE(1))));
+    ASSERT_OK(kiln_free(other, unrelated));
+    ASSERT_OK(kiln_queue_wait(other));
+    ASSERT_OK(kiln_queue_wait(queue));
+    ck_assert_int_eq(*count, 2);
+    ASSERT_OK(kiln_free(queue, count));
+    ASSERT_OK(kiln_free(queue, (void *)table));
+    kiln_kernel_release(kernel);
+    kiln_queue_release(other);
+    kiln_queue_release(queue);
+}
+END_TEST
+
 START_TEST(coarse_svm_refuses_shared_memory)
 {
     use_layer(POCL, "no-usm coarse-svm");
@@ -190,6 +215,9 @@ START_TEST(the_queue_outlives_the_runtime_s_failures)
     behave("bad-event");
     ck_assert_int_eq(run_one_item(queue, kernel, count), KILN_ERROR_DEVICE_LOST);
     ASSERT_CONTAINS(kiln_error_message(), "stopped working");
+    behave("quiet-failure");
+    ck_assert_int_eq(run_one_item(queue, kernel, count), KILN_ERROR_OUT_OF_MEMORY);
+    ASSERT_CONTAINS(kiln_error_message(), "a kernel faulted");
     *count = 0;
     behave("bad-launch");
     ck_assert_int_eq(run_one_item(queue, kernel, count), KILN_ERROR_OUT_OF_MEMORY);
@@ -238,6 +266,8 @@ TEST_SUITE(driver)
     tcase_add_loop_test(tests, kernels_follow_pointers_in_every_memory_model, 0,
                         G_N_ELEMENTS(memory_models) * RUNTIME_COUNT);
     tcase_add_loop_test(tests, the_host_shares_fine_grained_svm, 0, RUNTIME_COUNT);
+    tcase_add_loop_test(tests, a_free_waits_for_each_kernel_that_was_told_of_its_svm, 0,
+                        RUNTIME_COUNT);
     tcase_add_test(tests, coarse_svm_refuses_shared_memory);
     tcase_add_loop_test(tests, a_skipped_device_is_explained, 0, G_N_ELEMENTS(unusable));
     tcase_add_test(tests, a_missing_runtime_is_explained);

@@ -1,9 +1,12 @@
 /* An OpenCL layer that makes a real runtime look poorer or fail, as KILN_TEST_LAYER says. */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const cl_icd_dispatch *below;
 
@@ -102,6 +105,39 @@ static cl_int exec_info(cl_kernel kernel, cl_kernel_exec_info property, size_t b
     return below->clSetKernelExecInfo(kernel, property, bytes, value);
 }
 
+/* The last launch that was told of SVM. It starts late, so that a free has time to overtake it. */
+static _Atomic(cl_event) told;
+
+static void *open_later(void *gate)
+{
+    usleep(100000);
+    below->clSetUserEventStatus(gate, CL_COMPLETE);
+    below->clReleaseEvent(gate);
+    return NULL;
+}
+
+static void delay(cl_command_queue queue)
+{
+    cl_context context = NULL;
+    below->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&context,
+                                 NULL);
+    cl_event gate = below->clCreateUserEvent(context, NULL);
+    below->clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, open_later, gate) != 0 || pthread_detach(thread) != 0)
+        abort();
+}
+
+static void free_svm(cl_context context, void *memory)
+{
+    cl_int state = CL_COMPLETE;
+    if (told)
+        below->clGetEventInfo(told, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    if (state != CL_COMPLETE)
+        abort();
+    below->clSVMFree(context, memory);
+}
+
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, const size_t *offset,
                      const size_t *global, const size_t *local, cl_uint wait_count,
                      const cl_event *waits, cl_event *event)
@@ -114,8 +150,17 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dims, con
     /* A CPU reaches any memory, so only this can show that a GPU would not. */
     if (acts("bad-launch") || (acts("needs-two-pointers") && listed_pointers < 2))
         return CL_OUT_OF_RESOURCES;
-    return below->clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local, wait_count,
-                                         waits, event);
+    if (!acts("strict-free") || !listed_pointers)
+        return below->clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local, wait_count,
+                                             waits, event);
+    delay(queue);
+    cl_event made = NULL;
+    cl_int code = below->clEnqueueNDRangeKernel(queue, kernel, dims, offset, global, local,
+                                                wait_count, waits, &made);
+    if (event)
+        below->clRetainEvent(*event = made);
+    told = made;
+    return code;
 }
 
 static cl_int set_callback(cl_event event, cl_int state, void (*notify)(cl_event, cl_int, void *),
@@ -128,6 +173,14 @@ static cl_int set_callback(cl_event event, cl_int state, void (*notify)(cl_event
     below->clWaitForEvents(1, &event);
     notify(event, -9999, data);
     return CL_SUCCESS;
+}
+
+static cl_int event_info(cl_event event, cl_event_info property, size_t room, void *to,
+                         size_t *written)
+{
+    if (acts("quiet-failure") && property == CL_EVENT_COMMAND_EXECUTION_STATUS)
+        return answer(&(cl_int){CL_OUT_OF_RESOURCES}, sizeof(cl_int), room, to, written);
+    return below->clGetEventInfo(event, property, room, to, written);
 }
 
 cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
@@ -147,9 +200,11 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
         .clCreateProgramWithIL = create_program,
         .clEnqueueNDRangeKernel = launch,
         .clGetDeviceInfo = device_info,
+        .clGetEventInfo = event_info,
         .clGetExtensionFunctionAddressForPlatform = extension_function,
         .clGetKernelWorkGroupInfo = group_info,
         .clGetProgramBuildInfo = build_info,
+        .clSVMFree = free_svm,
         .clSetEventCallback = set_callback,
         .clSetKernelExecInfo = exec_info,
     };
