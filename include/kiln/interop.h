@@ -35,7 +35,7 @@ kiln_status kiln_cuda_queue_stream(kiln_queue *queue, struct CUstream_st **strea
  * that the application's next work there follows it. Kiln holds a command back while its kernel
  * loads, and behind host tasks, frees, copies of ordinary memory and other devices' events;
  * otherwise this returns at once. A failure known by then is returned, and is still reported by
- * the queue's next wait. */
+ * the queue's next wait. Call this before capturing the stream into a CUDA graph. */
 kiln_status kiln_cuda_queue_flush(kiln_queue *queue);
 
 #ifdef __cplusplus

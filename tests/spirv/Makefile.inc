@@ -17,6 +17,7 @@ EXTRA_DIST += tests/spirv/kernels/idioms.c
 if HAVE_OPENCL
 # Only with -rpath does libtool make a shared object of what it does not install.
 check_LTLIBRARIES += tests/spirv/layer.la
+EXTRA_tests_spirv_spirv_test_DEPENDENCIES = tests/spirv/layer.la
 tests_spirv_layer_la_SOURCES = tests/spirv/layer.c
 tests_spirv_layer_la_LDFLAGS = -module -avoid-version -rpath $(privatedir)
 endif
