@@ -18,8 +18,8 @@ private_DATA =
 private_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .ci .clang-format .clang-tidy jit/.clang-tidy tests/.clang-tidy mypy.ini \
-	docs scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy bench/.clang-tidy jit/.clang-tidy \
+	tests/.clang-tidy tools/.clang-tidy mypy.ini docs scripts
 EXTRA_PROGRAMS =
 TESTS =
 

@@ -19,7 +19,7 @@ typedef struct {
 
 /* With the thread's error text as the cause, if status is a failure. */
 kiln_outcome kiln_outcome_of(kiln_status status);
-kiln_outcome kiln_outcome_with(kiln_status status, const char *cause);
+kiln_outcome kiln_outcome_with(kiln_status status, const char *text);
 const char *kiln_outcome_cause(const kiln_outcome *outcome);
 kiln_outcome kiln_outcome_copy(const kiln_outcome *outcome);
 void kiln_outcome_clear(kiln_outcome *outcome);

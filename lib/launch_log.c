@@ -21,25 +21,25 @@ static kiln_size_text local_size_of(const kiln_variant *variant)
 
 static phrase difference(const kiln_variant *now, const kiln_variant *before)
 {
-    phrase why = {""};
     uint32_t changed = now->flags ^ before->flags;
-    if (memcmp(now->local_size, before->local_size, sizeof now->local_size) != 0)
+    if (memcmp(now->local_size, before->local_size, sizeof now->local_size) != 0) {
+        phrase why = {""};
         kiln_append(why.text, sizeof why.text, "the local size is %s, and was %s",
                     local_size_of(now).text, local_size_of(before).text);
-    else if (changed & (KILN_VARIANT_EXACT_GROUPS | KILN_VARIANT_PADDED_RANGE))
-        strcpy(why.text, "whole groups fill one of the two ranges, but not the other");
-    else if (changed & KILN_VARIANT_DISJOINT)
-        strcpy(why.text, "each pointer has an allocation to itself in only one of the launches");
-    else if (changed & KILN_VARIANT_STREAMING)
-        strcpy(why.text, "the data outgrows the processor's cache in only one of the launches");
-    else if (changed & KILN_VARIANT_LONG)
-        strcpy(why.text, "other dimensions of the range are long enough for a vector");
-    else if (changed & KILN_VARIANT_PROMISES)
-        strcpy(why.text, now->flags & changed ? "this range is small enough for faster code"
-                                              : "the earlier code assumed a smaller range");
-    else
-        strcpy(why.text, "a specialised argument has a new value");
-    return why;
+        return why;
+    }
+    if (changed & (KILN_VARIANT_EXACT_GROUPS | KILN_VARIANT_PADDED_RANGE))
+        return (phrase){"whole groups fill one of the two ranges, but not the other"};
+    if (changed & KILN_VARIANT_DISJOINT)
+        return (phrase){"each pointer has an allocation to itself in only one of the launches"};
+    if (changed & KILN_VARIANT_STREAMING)
+        return (phrase){"the data outgrows the processor's cache in only one of the launches"};
+    if (changed & KILN_VARIANT_LONG)
+        return (phrase){"other dimensions of the range are long enough for a vector"};
+    if (changed & KILN_VARIANT_PROMISES)
+        return now->flags & changed ? (phrase){"this range is small enough for faster code"}
+                                    : (phrase){"the earlier code assumed a smaller range"};
+    return (phrase){"a specialised argument has a new value"};
 }
 
 static phrase provenance(const kiln_cached_program *program)

@@ -10,7 +10,8 @@ static kiln_status build(kiln_queue *queue, const kiln_recipe *recipe, kiln_even
     if (recipe->size > 0 &&
         kiln_reach_find(device, memory, recipe->size, "the memory", &reach) != KILN_OK)
         return kiln_invalid("%s: %s", recipe->name, kiln_error_message());
-    if (reach.owner != device || reach.only_owner || reach.pinned || !device->driver->prefetches)
+    if (!reach.owner || reach.owner != device || reach.only_owner || reach.pinned ||
+        !device->driver->prefetches)
         return kiln_event_create_empty(queue, after, recipe->name, event);
 
     KILN_TRY(kiln_event_create(queue, after, 0, recipe->name, event));

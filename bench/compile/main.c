@@ -90,7 +90,7 @@ int main(int argc, char **argv)
     for (size_t a = 0; a < archs.count; a++)
         printf("%10s", kiln_arch_print(&archs.items[a]).text);
 
-    g_autoptr(GPtrArray) problems = manifest_read(BENCH_MANIFEST);
+    g_autoptr(GPtrArray) problems = manifest_read(BENCH_FOLDER "/workload/manifest.txt");
     size_t rows = problems->len;
     g_autofree double *columns = g_new0(double, (1 + archs.count) * rows);
     for (size_t row = 0; row < rows; row++) {

@@ -1,10 +1,11 @@
 /* The kernels as the bodies of OpenMP loops, with the ids as three more parameters. */
 #include "bench/styles/style.h"
 
-#define __kernel \
-    static inline __attribute__((always_inline)) /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+#define __kernel static inline __attribute__((always_inline))
 #define get_global_id(dimension) id##dimension
-#define WITH_IDS(name, ...) (name)(int id0, int id1, int id2, __VA_ARGS__)
+#define SPARE __attribute__((unused))
+#define WITH_IDS(name, ...) (name)(int id0, SPARE int id1, SPARE int id2, __VA_ARGS__)
 #define blackscholes(...) WITH_IDS(blackscholes, __VA_ARGS__)
 #define conv2d(...) WITH_IDS(conv2d, __VA_ARGS__)
 #define greyscale(...) WITH_IDS(greyscale, __VA_ARGS__)
@@ -19,7 +20,7 @@
 /* clang-format off */
 #define LAUNCHER(name, ...)                                                                      \
     style_launcher run_##name;                                                                   \
-    kiln_status run_##name(kiln_queue *queue, kiln_range global, const kiln_arg *args,           \
+    kiln_status run_##name(SPARE kiln_queue *queue, kiln_range global, const kiln_arg *args,     \
                            size_t count)                                                         \
     {                                                                                            \
         UNPACK_ARGUMENTS;                                                                        \

@@ -5,8 +5,8 @@
  *
  * Errors: every call that can fail can do so with KILN_ERROR_INVALID_ARGUMENT, as for a handle of
  * another context or from before a fork, and with KILN_ERROR_OUT_OF_MEMORY. One that takes NULL for
- * the default context or device can fail as kiln_device_select does. One that uses a device can give
- * KILN_ERROR_DEVICE_LOST. Each header's opening lists the rest, without their prefix. */
+ * the default context or device can fail as kiln_device_select does. One that uses a device can
+ * give KILN_ERROR_DEVICE_LOST. Each header's opening lists the rest, without their prefix. */
 #ifndef KILN_BASE_H
 #define KILN_BASE_H
 

@@ -218,8 +218,8 @@ static void visit(finder *f, const kiln_block *block, LLVMValueRef instruction)
 static void enter_block(finder *f, const kiln_block *block, const kiln_block *earliest_way_in)
 {
     for (unsigned i = f->runs->len; i-- > 0;) {
-        const run *r = f->runs->pdata[i];
-        if (earliest_way_in < r->first || (r->first->loop && block > r->first->loop->latch))
+        const kiln_block *first = ((const run *)f->runs->pdata[i])->first;
+        if ((first->loop && block > first->loop->latch) || earliest_way_in < first)
             close_run(f, i);
     }
 }

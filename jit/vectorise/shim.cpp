@@ -211,7 +211,8 @@ LLVMValueRef kiln_shim_precede_loop(LLVMBasicBlockRef *blocks, unsigned count)
     again->replaceSuccessorWith(latch, header);
     header->replacePhiUsesWith(before, between);
     for (PHINode &phi : header->phis())
-        phi.setIncomingValueForBlock(between, copy_of(phi.getIncomingValueForBlock(latch)));
+        phi.getOperandUse(phi.getBasicBlockIndex(between))
+            .set(copy_of(phi.getIncomingValueForBlock(latch)));
     for (PHINode &phi : exit->phis())
         phi.addIncoming(copy_of(phi.getIncomingValueForBlock(test->getParent())), between);
     return wrap(copy_of(test));

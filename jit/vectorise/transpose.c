@@ -62,14 +62,20 @@ static places find_places(kiln_emitter *e, const kiln_bundle *bundle)
         kiln_int64(e, 0)};
 }
 
+static LLVMValueRef linear_place(kiln_emitter *e, const kiln_bundle *bundle, unsigned lane)
+{
+    LLVMValueRef address = kiln_access_address(bundle->leader.access);
+    int64_t stride = kiln_shape_of(&e->shapes, address).stride;
+    return add_bytes(e, kiln_base(e, address),
+                     kiln_int64(e, stride * lane - bundle->leader.offset));
+}
+
 static LLVMValueRef place_of(kiln_emitter *e, const kiln_bundle *bundle, const places *p,
                              unsigned lane)
 {
     LLVMValueRef address = kiln_access_address(bundle->leader.access);
-    kiln_shape shape = kiln_shape_of(&e->shapes, address);
-    if (shape.kind == KILN_SHAPE_LINEAR && !e->mask)
-        return add_bytes(e, kiln_base(e, address),
-                         kiln_int64(e, shape.stride * lane - bundle->leader.offset));
+    if (kiln_shape_of(&e->shapes, address).kind == KILN_SHAPE_LINEAR && !e->mask)
+        return linear_place(e, bundle, lane);
     return add_bytes(e, kiln_ir_lane(e->builder, p->pointers, lane), p->offset);
 }
 
@@ -198,7 +204,7 @@ static void store_record(kiln_emitter *e, const kiln_bundle *record)
     LLVMValueRef all = concatenate(e, fields, padded);
     all = LLVMBuildShuffleVector(e->builder, all, LLVMGetPoison(LLVMTypeOf(all)),
                                  LLVMConstVector(indices, count * e->width), "");
-    LLVMSetAlignment(LLVMBuildStore(e->builder, all, place_of(e, record, NULL, 0)), 1);
+    LLVMSetAlignment(LLVMBuildStore(e->builder, all, linear_place(e, record, 0)), 1);
 }
 
 LLVMValueRef kiln_emit_bundled(kiln_emitter *e, LLVMValueRef access)

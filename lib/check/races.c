@@ -81,6 +81,7 @@ static void report_race(const touch *t, const kiln_footprint *print, kiln_touch_
     if (!text)
         return;
     static const char *const verbs[] = {"read", "written", "read atomically", "updated atomically"};
+    const char *verb = verbs[earlier]; /* NOLINT(clang-analyzer-security.ArrayBound): two bits */
     uint32_t other = toucher(print, __builtin_ctz(bytes));
     const char *advice = "a barrier cannot order two groups: use atomics, or two launches";
     if (kiln_min(t->kind, earlier) >= KILN_TOUCH_ATOMIC_READ)
@@ -90,7 +91,7 @@ static void report_race(const touch *t, const kiln_footprint *print, kiln_touch_
         advice = "put a barrier between them, or use atomics";
     else if (other - run->first_item < run->group_size)
         advice = "give each work-item its own element, or use atomics";
-    kiln_append(text, KILN_FINDING_BYTES, "\n  also %s by %s\n  %s", verbs[earlier],
+    kiln_append(text, KILN_FINDING_BYTES, "\n  also %s by %s\n  %s", verb,
                 kiln_check_who(run, other, site_of(run, print)).text, advice);
 }
 
@@ -107,6 +108,7 @@ static void compare(const touch *t, const kiln_footprint *print)
     }
     uint32_t list = own ? own->next : print->visit;
     const kiln_visit *head = &t->run->checker->visits[list];
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): visits is never empty */
     if (head->all_past == t->run->first_visit ||
         !(head->kinds_in_list & kiln_touch_rivals(t->kind)))
         return;

@@ -129,7 +129,7 @@ static kiln_status add_node(kiln_graph *graph, kiln_event *event)
     KILN_TRY(make_room(graph));
     KILN_TRY(list_dependencies(graph, event, node));
     for (size_t i = 0; i < node->after_count; i++)
-        graph->nodes[node->after[i]]->followed = true;
+        graph->nodes[node->after[i]]->followed = true; /* NOLINT(*ArrayBound): sized by its count */
     graph->chain &= graph->count == 0 || graph->nodes[graph->count - 1]->followed;
     graph->most_args = kiln_max(graph->most_args, node->recipe.count);
     graph->most_after = kiln_max(graph->most_after, node->after_count);

@@ -74,6 +74,7 @@ static void add_step(kiln_graph *graph, size_t index)
     graph->step_arg_bytes += kiln_round_up(arg_bytes(node), KILN_BLOCK_ALIGN);
     for (size_t i = 0; i < node->recipe.count; i++)
         if (node->bindings[i].bound)
+            /* NOLINTNEXTLINE(*ArrayBound): there is room for every argument */
             graph->patches[graph->patch_count++] =
                 (kiln_patch){at + node->recipe.kernel->info->params[i].offset, node->bindings[i]};
 }

@@ -50,6 +50,7 @@ KERNEL(overrun_by_atomic)
 KERNEL(null_pointer)
 {
     const int *from = bug ? NULL : in;
+    /* NOLINTNEXTLINE(*NullDereference) */
     out[ID] = 1000 / (from[ID] + !bug); /* FAULT */
 }
 
@@ -90,7 +91,7 @@ KERNEL(overrun_of_private_array)
 
 static int element(const int *array, int index)
 {
-    return array[index];
+    return array[index]; /* NOLINT(*ArrayBound) */
 }
 
 KERNEL(overrun_by_constant_index)
@@ -313,8 +314,8 @@ KERNEL(counter_zeroed_in_same_launch)
 
 KERNEL(race_on_one_byte)
 {
-    char *bytes = (char *)out;
-    bytes[ID] = (char)ID;
+    uint8_t *bytes = (uint8_t *)out;
+    bytes[ID] = (uint8_t)ID;
     in[ID] = bytes[bug ? ID & ~3 : ID]; /* FAULT */
 }
 

@@ -10,6 +10,7 @@
 static void capture_output(void)
 {
     int file = open(test_scratch_path("output"), O_WRONLY | O_CREAT, 0600);
+    ck_assert_int_ge(file, 0);
     ck_assert_int_eq(fflush(stdout), 0);
     ck_assert_int_eq(dup2(file, STDOUT_FILENO), STDOUT_FILENO);
     close(file);

@@ -125,7 +125,7 @@ START_TEST(strided_sides_may_interleave_but_not_overlap_or_overrun)
     ASSERT_OK(kiln_copy_2d(queue, grid + 32, PITCH, grid, PITCH, 32, ROWS, NULL));
     ASSERT_OK(kiln_copy(queue, result, grid, sizeof result, NULL));
     ASSERT_OK(kiln_queue_wait(queue));
-    for (size_t i = 0; i < sizeof result; i++)
+    for (size_t i = 0; i < ROWS * PITCH; i++)
         ck_assert_int_eq(result[i / PITCH][i % PITCH], start[i / PITCH * PITCH + i % 32]);
 }
 END_TEST

@@ -22,7 +22,8 @@ START_TEST(huge_kernels_match_host_c)
         g_string_append_printf(source, "{ const int k = %d; %s }\n", k, kernels[_i].step);
     g_string_append(source, "OUT(0) = x;\n}\n");
     test_compare_with_host(test_write_file("huge.c", source->str),
-                           &(test_range){{129, 1, 1}, {43, 1, 1}}, 1, &(test_variant){.arch = "cpu"}, 1);
+                           &(test_range){{129, 1, 1}, {43, 1, 1}}, 1,
+                           &(test_variant){.arch = "cpu"}, 1);
 }
 END_TEST
 
