@@ -48,8 +48,11 @@ static double time_compile(kiln_compiler *compiler, const problem *p, kiln_bytes
                            const kiln_arch *arch)
 {
     const kiln_arch_name name = kiln_arch_print(arch);
-    kiln_compile_job job = {
-        p->name, bitcode, p->name, name.text, {.flags = KILN_VARIANT_SMALL_RANGE}, NULL};
+    kiln_compile_job job = {.name = p->name,
+                            .bitcode = bitcode,
+                            .kernel = p->name,
+                            .arch = name.text,
+                            .variant.flags = KILN_VARIANT_SMALL_RANGE};
     for (unsigned dim = 0; dim < 3; dim++)
         job.variant.local_size[dim] = dim < p->local.dims ? p->local.size[dim] : 1;
     double best = INFINITY;

@@ -172,11 +172,17 @@ END_TEST
 
 /* ---- Stacks */
 
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__) /* whose frames are larger */
+enum { SMALL_STACK_BYTES = 1 << 20 };
+#else
+enum { SMALL_STACK_BYTES = 64 << 10 };
+#endif
+
 START_TEST(a_thread_with_a_small_stack_can_do_everything)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    ck_assert_int_eq(pthread_attr_setstacksize(&attributes, 64 << 10), 0);
+    ck_assert_int_eq(pthread_attr_setstacksize(&attributes, SMALL_STACK_BYTES), 0);
     pthread_t thread;
     ck_assert_int_eq(pthread_create(&thread, &attributes, use_kiln, NULL), 0);
     pthread_join(thread, NULL);
@@ -319,9 +325,7 @@ TEST_SUITE(habits)
 {
     tcase_add_loop_test(tests, a_habit_changes_no_result, 0, G_N_ELEMENTS(habits));
     ADD_DEVICE_TEST(tests, timer_signals_and_traps_change_no_result_on_any_device);
-#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__) /* whose frames are larger */
     tcase_add_test(tests, a_thread_with_a_small_stack_can_do_everything);
-#endif
     tcase_add_test(tests, a_stack_limit_does_not_bind_the_compiler);
     tcase_add_loop_test(tests, descriptors_that_the_application_has_reused_are_left_alone, 0, 2);
     tcase_add_loop_test(tests, output_that_nobody_reads_raises_no_sigpipe, 0, 2);
