@@ -46,3 +46,6 @@ include bench/styles/Makefile.inc
 include bench/gpu/Makefile.inc
 include bench/graph/Makefile.inc
 include bench/card/Makefile.inc
+
+.PHONY: benchmarks
+benchmarks: $(filter bench/%,$(EXTRA_PROGRAMS) $(check_PROGRAMS))
