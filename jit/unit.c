@@ -1,6 +1,9 @@
 #include "jit/unit.h"
 
+#include "jit/ir/ir.h"
+
 #include <llvm-c/Analysis.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 static void collect_error(LLVMDiagnosticInfoRef diagnostic, void *data)
@@ -30,8 +33,32 @@ void kiln_unit_clear(kiln_unit *unit)
     g_string_free(unit->errors, true);
 }
 
+static unsigned most_blocks(LLVMModuleRef module)
+{
+    unsigned most = 0;
+    KILN_EACH_FUNCTION (function, module)
+        most = MAX(most, LLVMCountBasicBlocks(function));
+    return most;
+}
+
+/* For each load, GVN looks back through all blocks for the value, which takes quadratic time. So
+ * the more blocks there are beyond MANY, the fewer it may see. The option is the process's. */
+void kiln_unit_limit_searches(const kiln_unit *unit, LLVMValueRef function)
+{
+    enum { MANY = 128, SHORTEST = 8, LLVMS_OWN = 10000 };
+    static unsigned current = LLVMS_OWN;
+    unsigned blocks = function ? LLVMCountBasicBlocks(function) : most_blocks(unit->module);
+    unsigned reach = blocks > MANY ? MAX(MANY * MANY / blocks, SHORTEST) : LLVMS_OWN;
+    if (reach == current)
+        return;
+    current = reach;
+    g_autofree char *option = g_strdup_printf("-memdep-cache-global-limit=%u", reach);
+    LLVMParseCommandLineOptions(2, (const char *[]){"kiln", option}, NULL);
+}
+
 kiln_status kiln_unit_run_on(kiln_unit *unit, LLVMValueRef function, const char *passes)
 {
+    kiln_unit_limit_searches(unit, function);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = function
                              ? LLVMRunPassesOnFunction(function, passes, unit->machine, options)
