@@ -59,7 +59,7 @@ static void submit_on_cell(member *self, kiln_queue *queue, int kind, uint32_t v
         must((value % 2 ? kiln_queue_barrier : kiln_queue_marker)(queue, desc));
         break;
     default:
-        launch_step(queue, self->all->step, KILN_ARG(self->cell), value, desc->after, desc->event);
+        submit_step(queue, self->all->step, KILN_ARG(self->cell), value, desc->after, desc->event);
         self->in_cell = (3 * self->in_cell) + value;
     }
     kiln_event_release(before);
@@ -73,7 +73,7 @@ static void submit(member *self, kiln_queue *queue)
     if (kind < 11) {
         submit_on_cell(self, queue, kind, value);
     } else if (kind < 15) {
-        launch_step(queue, all->step, KILN_INOUT_ARG(self->buffer), value, (kiln_events){0}, NULL);
+        submit_step(queue, all->step, KILN_INOUT_ARG(self->buffer), value, (kiln_events){0}, NULL);
         self->in_buffer = (3 * self->in_buffer) + value;
     } else {
         must(kiln_buffer_task(queue, add_one, NULL, &KILN_INOUT_ARG(all->tally), 1, NULL));

@@ -99,7 +99,7 @@ static void use_once(kiln_context *context, uint32_t bias)
     kiln_queue *queue = open_queue(context, false);
     uint32_t *cell = new_cells(queue, 1);
     kiln_kernel *step = new_step(context, bias);
-    launch_step(queue, step, KILN_ARG(cell), 1, (kiln_events){0}, NULL);
+    submit_step(queue, step, KILN_ARG(cell), 1, (kiln_events){0}, NULL);
     kiln_kernel_release(step);
     must(kiln_queue_wait(queue));
     must_equal(*cell, bias + 1, "a module's result");
@@ -128,7 +128,7 @@ static void replay_a_graph(void)
     uint32_t *cell = new_cells(queue, 1);
     kiln_graph *graph = NULL;
     must(kiln_graph_begin(queue));
-    launch_step(queue, step, KILN_ARG(cell), 1, (kiln_events){0}, NULL);
+    submit_step(queue, step, KILN_ARG(cell), 1, (kiln_events){0}, NULL);
     must(kiln_graph_end(queue, &graph));
     for (int i = 0; i < 3; i++)
         must(kiln_graph_replay(queue, graph, NULL, 0, NULL));

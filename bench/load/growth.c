@@ -45,26 +45,32 @@ static bool compare(const char *title, trial *run, unsigned size, const void *ho
     return large / small <= goal;
 }
 
-/* Compiles for the architecture, if there is one. */
-static kiln_module *build(kiln_context *context, const GString *ir, const char *arch)
+typedef struct {
+    const char *arch; /* NULL: the module is only registered */
+    const char *statement;
+} job;
+
+static kiln_module *build(kiln_context *context, kiln_language language, const GString *text,
+                          const char *arch)
 {
     kiln_module *module = NULL;
     void *code = NULL;
     size_t bytes = 0;
-    must(kiln_module_register(context, ir->str, ir->len, NULL, &module));
+    must(kiln_module_register(context, text->str, text->len,
+                              KILN_DESC(kiln_module_desc, .language = language), &module));
     if (arch)
         must(kiln_module_compile(module, arch, NULL, &code, &bytes));
     kiln_code_free(code);
     return module;
 }
 
-static bool compare_archs(trial *run, unsigned size)
+static bool compare_archs(trial *run, unsigned size, const char *statement)
 {
     static const char *const archs[] = {"cpu", "sm_86", "gfx908", "spirv64"};
     bool met = true;
     for (size_t i = 0; i < G_N_ELEMENTS(archs); i++) {
         g_autofree char *title = g_strconcat("compiled for ", archs[i], NULL);
-        met &= compare(title, run, size, archs[i]);
+        met &= compare(title, run, size, &(job){archs[i], statement});
     }
     return met;
 }
@@ -78,12 +84,13 @@ static kiln_module *build_steps(kiln_context *context, unsigned count, const cha
         g_autofree char *name = g_strdup_printf("step%u", i);
         append_step(ir, name, i);
     }
-    return build(context, ir, arch);
+    return build(context, KILN_LANGUAGE_IR, ir, arch);
 }
 
-static void compile_kernels(kiln_context *context, unsigned count, const void *arch)
+static void compile_kernels(kiln_context *context, unsigned count, const void *how)
 {
-    kiln_module_release(build_steps(context, count, arch));
+    const job *wanted = how;
+    kiln_module_release(build_steps(context, count, wanted->arch));
 }
 
 static void launch_kernels(kiln_context *context, unsigned count, G_GNUC_UNUSED const void *how)
@@ -95,7 +102,7 @@ static void launch_kernels(kiln_context *context, unsigned count, G_GNUC_UNUSED 
         g_autofree char *name = g_strdup_printf("step%u", i);
         kiln_kernel *step = NULL;
         must(kiln_module_kernel(module, name, &step));
-        launch_step(queue, step, KILN_ARG(cell), 0, (kiln_events){0}, NULL);
+        submit_step(queue, step, KILN_ARG(cell), 0, (kiln_events){0}, NULL);
         kiln_kernel_release(step);
         expected = (3 * expected) + i;
     }
@@ -109,50 +116,53 @@ static void launch_kernels(kiln_context *context, unsigned count, G_GNUC_UNUSED 
 bool load_kernels(unsigned kernels)
 {
     print_heading("Kernels in a module", kernels * 10);
-    bool met = compare("registered", compile_kernels, kernels * 10, NULL);
+    bool met = compare("registered", compile_kernels, kernels * 10, &(job){0});
     print_heading("", kernels);
     met &= compare("each launched", launch_kernels, kernels, NULL);
-    return compare_archs(compile_kernels, kernels) && met;
+    return compare_archs(compile_kernels, kernels, NULL) && met;
 }
 
 /* ---- Instructions in a kernel */
 
-/* Rounds of ten instructions, each with a load, a store and a divergent branch. */
-static void compile_instructions(kiln_context *context, unsigned count, const void *arch)
+/* A statement in OpenCL C of about ten instructions. In each copy, # is the copy's number. */
+static const struct {
+    const char *title, *statement;
+} shapes[] = {
+    {"loads and stores", "x[i + # * n] = a = a * y[i + #] + x[i + #];"},
+    {"calls of exp", "a = exp(a * b) + y[i + #];"},
+    {"branches", "if (y[i + #] > a) { x[i + # * n] = a; a = a * b + #; } else b += a;"},
+    {"branches down a column", "x += n; a = a * b + x[i]; if (a < #) x[i] = a;"},
+    {"loops", "for (int j = 0; j < y[i + #]; j++) a = a * b + y[j + #];"},
+    {"barriers", "t[(l + #) & 63] = a; barrier(CLK_LOCAL_MEM_FENCE); a = t[l] * b;"},
+};
+
+static void compile_statements(kiln_context *context, unsigned count, const void *how)
 {
-    g_autoptr(GString) ir = g_string_new("declare i64 @kiln_global_id(i32)\n"
-                                         "define void @long(ptr %p0, i64 %pitch, i32 %x0) {\n"
-                                         "  %id = call i64 @kiln_global_id(i32 0)\n"
-                                         "  %row0 = getelementptr i32, ptr %p0, i64 %id\n"
-                                         "  br label %round0\n");
-    g_autoptr(GString) round = g_string_new("");
-    unsigned rounds = MAX(count / 10, 1);
-    for (unsigned i = 0; i < rounds; i++) {
-        g_autofree char *now = g_strdup_printf("%u", i), *next = g_strdup_printf("%u", i + 1);
-        g_string_assign(round, "round#:\n"
-                               "  %cell# = load i32, ptr %row#\n"
-                               "  %mixed# = xor i32 %x#, %cell#\n"
-                               "  %product# = mul i32 %mixed#, 2654435761\n"
-                               "  %high# = lshr i32 %product#, 15\n"
-                               "  %x> = add i32 %high#, %mixed#\n"
-                               "  %row> = getelementptr i32, ptr %row#, i64 %pitch\n"
-                               "  %low# = icmp ult i32 %x>, %cell#\n"
-                               "  br i1 %low#, label %store#, label %round>\n"
-                               "store#:\n"
-                               "  store i32 %x>, ptr %row#\n"
-                               "  br label %round>\n");
-        g_string_replace(round, "#", now, 0);
-        g_string_replace(round, ">", next, 0);
-        g_string_append(ir, round->str);
+    const job *wanted = how;
+    g_autoptr(GString) source =
+        g_string_new("kernel void lengthy(global float *x, global float *y, int n, float b) {\n"
+                     "local float t[64];\n"
+                     "int i = get_global_id(0), l = get_local_id(0);\n"
+                     "float a = x[i];\n");
+    for (unsigned i = 1; i <= count; i++) {
+        g_autoptr(GString) copy = g_string_new(wanted->statement);
+        g_autofree char *number = g_strdup_printf("%u", i);
+        g_string_replace(copy, "#", number, 0);
+        g_string_append_printf(source, "%s\n", copy->str);
     }
-    g_string_append_printf(ir, "round%u:\n  ret void\n}\n", rounds);
-    kiln_module_release(build(context, ir, arch));
+    g_string_append(source, "x[i] = a + b;\n}\n");
+    kiln_module_release(build(context, KILN_LANGUAGE_OPENCL_C, source, wanted->arch));
 }
 
 bool load_instructions(unsigned instructions)
 {
-    print_heading("Instructions in a kernel", instructions);
-    return compare_archs(compile_instructions, instructions);
+    bool met = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        g_autofree char *title = g_strconcat("Statements with ", shapes[i].title, NULL);
+        print_heading(title, instructions / 10);
+        met &= compare_archs(compile_statements, instructions / 10, shapes[i].statement);
+    }
+    return met;
 }
 
 /* ---- Commands in flight. Nothing starts until all have been submitted. */
@@ -177,7 +187,7 @@ static void submit_one(const flight *f, kiln_queue *queue, kiln_kernel *step, ki
 {
     kiln_event *before = *last;
     uint32_t *own = f->allocates ? new_cells(queue, 1) : NULL;
-    launch_step(queue, step, own ? KILN_ARG(own) : cell, 1, KILN_EVENTS(before),
+    submit_step(queue, step, own ? KILN_ARG(own) : cell, 1, KILN_EVENTS(before),
                 f->chained ? last : NULL);
     if (f->chained)
         kiln_event_release(before);

@@ -66,7 +66,7 @@ kiln_kernel *new_step(kiln_context *context, uint32_t bias)
     return step;
 }
 
-void launch_step(kiln_queue *queue, kiln_kernel *step, kiln_arg cell, uint32_t value,
+void submit_step(kiln_queue *queue, kiln_kernel *step, kiln_arg cell, uint32_t value,
                  kiln_events after, kiln_event **event)
 {
     must(kiln_launch(

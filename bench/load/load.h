@@ -26,7 +26,7 @@ uint32_t *new_cells(kiln_queue *queue, size_t count);
 void append_step(GString *ir, const char *name, uint32_t bias);
 /* Such a kernel, which alone keeps its module. */
 kiln_kernel *new_step(kiln_context *context, uint32_t bias);
-void launch_step(kiln_queue *queue, kiln_kernel *step, kiln_arg cell, uint32_t value,
+void submit_step(kiln_queue *queue, kiln_kernel *step, kiln_arg cell, uint32_t value,
                  kiln_events after, kiln_event **event);
 
 /* The processor time of this process and of the workers that have ended. */

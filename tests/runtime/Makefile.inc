@@ -7,6 +7,8 @@ tests_runtime_runtime_test_LDFLAGS = -pthread -no-install
 tests_runtime_runtime_test_LDADD = $(TEST_LIBS) lib/libkiln.la $(JANSSON_LIBS) -lm
 EXTRA_tests_runtime_runtime_test_DEPENDENCIES = bin/kiln-info $(private_PROGRAMS) $(private_DATA)
 tests_runtime_runtime_test_SOURCES = \
+	bench/load/crowd.c \
+	bench/load/load.c \
 	tests/conformance/fixture.c \
 	tests/runtime/api.c \
 	tests/runtime/cpu.c \
@@ -16,6 +18,7 @@ tests_runtime_runtime_test_SOURCES = \
 	tests/runtime/host_tasks.c \
 	tests/runtime/kiln_info.c \
 	tests/runtime/limits.c \
+	tests/runtime/load.c \
 	tests/runtime/marks.c \
 	tests/runtime/modules.c \
 	tests/runtime/process.c \
