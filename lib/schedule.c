@@ -228,7 +228,21 @@ static void complete(kiln_event *event, kiln_outcome outcome, progress *p)
 }
 
 /* A command that cannot run still goes to its stream, as a marker: the report of that tells us
- * when the unwatched commands before it are done. */
+ * when the unwatched commands before it are done. It keeps its waits unless the driver refuses
+ * them, since a buffer's transfer may follow it in spite of the failure. */
+static bool hand_as_marker(kiln_event *event)
+{
+    kiln_command *command = &event->command;
+    command->kind = KILN_COMMAND_MARKER;
+    command->watched = true;
+    while (event->device->driver->submit(event->device, event->queue->stream, command) != KILN_OK) {
+        if (command->after_count == 0)
+            return false;
+        command->after_count = 0;
+    }
+    return true;
+}
+
 static void hand_to_stream(kiln_event *event, kiln_outcome outcome, progress *p)
 {
     kiln_command *command = &event->command;
@@ -237,13 +251,7 @@ static void hand_to_stream(kiln_event *event, kiln_outcome outcome, progress *p)
     size_t after_count = command->after_count;
     if (outcome.status == KILN_OK && !event->skipped)
         outcome = kiln_outcome_of(driver->submit(event->device, stream, command));
-    bool lost = false;
-    if (outcome.status != KILN_OK || event->skipped) {
-        command->kind = KILN_COMMAND_MARKER;
-        command->watched = true;
-        command->after_count = 0;
-        lost = driver->submit(event->device, stream, command) != KILN_OK;
-    }
+    bool lost = (outcome.status != KILN_OK || event->skipped) && !hand_as_marker(event);
     for (size_t i = 0; i < after_count; i++)
         kiln_event_release(KILN_CONTAINER(command->after[i], kiln_event, command));
 
