@@ -41,3 +41,4 @@ include tests/packaging/Makefile.inc
 include tests/diagnose/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/campaigns/Makefile.inc
+include tests/faults/Makefile.inc
