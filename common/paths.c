@@ -7,18 +7,19 @@
 #include <libgen.h>
 #include <limits.h>
 #include <link.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-static char own_file[PATH_MAX];
-static char private_dir[PATH_MAX];
+/* Kept once it is known to exist. A failure is not, as its cause may pass. */
+static char known_dir[PATH_MAX];
+static atomic_bool claimed, known;
 
-static bool find_own_file(void)
+static bool find_own_file(char own_file[PATH_MAX])
 {
     Dl_info info;
     struct link_map *map = NULL;
-    if (!dladdr1(own_file, &info, (void **)&map, RTLD_DL_LINKMAP) || !*map->l_name)
+    if (!dladdr1(known_dir, &info, (void **)&map, RTLD_DL_LINKMAP) || !*map->l_name)
         return realpath("/proc/self/exe", own_file);
 
     /* The name may be relative to a folder that the application has since left. */
@@ -30,30 +31,35 @@ static bool find_own_file(void)
            realpath(path, own_file);
 }
 
-static void find_private_dir(void)
+/* False if it does not exist. */
+static bool find_private_dir(char private_dir[PATH_MAX])
 {
-    if (!find_own_file())
-        return;
+    char own_file[PATH_MAX];
+    if (!find_own_file(own_file))
+        return false;
     const char *own_dir = dirname(own_file);
     for (const char *way = kiln_private_dir_from_self; *way; way += *way == ':') {
         int length = (int)strcspn(way, ":");
         char path[PATH_MAX];
         char resolved[PATH_MAX];
-        if (KILN_FORMAT(path, "%s/%.*s/", own_dir, length, way) && realpath(path, resolved)) {
-            KILN_FORMAT(private_dir, "%s", resolved);
-            return;
-        }
+        if (KILN_FORMAT(path, "%s/%.*s/", own_dir, length, way) && realpath(path, resolved))
+            return kiln_text_format(private_dir, PATH_MAX, "%s", resolved);
         /* If none exists, messages about missing files name the place they are installed in. */
         if (!*private_dir)
-            KILN_FORMAT(private_dir, "%s/%.*s", own_dir, length, way);
+            kiln_text_format(private_dir, PATH_MAX, "%s/%.*s", own_dir, length, way);
         way += length;
     }
+    return false;
 }
 
 char *kiln_private_path(const char *name)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_private_dir);
+    char found[PATH_MAX] = "";
+    const char *private_dir = atomic_load(&known) ? known_dir : found;
+    if (private_dir == found && find_private_dir(found) && !atomic_exchange(&claimed, true)) {
+        memcpy(known_dir, found, sizeof found);
+        atomic_store(&known, true);
+    }
     if (!*private_dir) {
         kiln_error_set("cannot find '%s': the file that Kiln was loaded from is gone", name);
         return NULL;

@@ -29,9 +29,26 @@ void kiln_callbacks_post(kiln_event *event, kiln_task *first)
 {
     for (kiln_task *task = first, *next; task; task = next) {
         next = task->next;
-        kiln_event_retain(event);
-        kiln_tasks_post(task);
+        if (task->run) {
+            kiln_event_retain(event);
+            kiln_tasks_post(task);
+        } else {
+            task->finish(task);
+        }
     }
+}
+
+bool kiln_callbacks_add(kiln_event *event, kiln_task *task)
+{
+    pthread_mutex_t *lock = &event->queue->context->schedule_lock;
+    pthread_mutex_lock(lock);
+    bool finished = atomic_load(&event->finished);
+    if (!finished) {
+        task->next = event->callbacks;
+        event->callbacks = task;
+    }
+    pthread_mutex_unlock(lock);
+    return !finished;
 }
 
 kiln_status kiln_event_on_finish(kiln_event *event, kiln_event_callback *callback, void *data)
@@ -47,15 +64,7 @@ kiln_status kiln_event_on_finish(kiln_event *event, kiln_event_callback *callbac
     }
     *made = (callback_task){{.run = call, .finish = discard}, event, callback, data};
 
-    pthread_mutex_t *lock = &event->queue->context->schedule_lock;
-    pthread_mutex_lock(lock);
-    bool finished = atomic_load(&event->finished);
-    if (!finished) {
-        made->task.next = event->callbacks;
-        event->callbacks = &made->task;
-    }
-    pthread_mutex_unlock(lock);
-    if (finished)
+    if (!kiln_callbacks_add(event, &made->task))
         kiln_callbacks_post(event, &made->task);
     return KILN_OK;
 }

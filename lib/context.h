@@ -22,6 +22,7 @@ struct kiln_context {
 
     pthread_mutex_t discovery_lock;
     kiln_discovery discovered[KILN_DRIVER_COUNT];
+    atomic_bool missed_device;
     _Atomic(kiln_device *) default_device;
     _Atomic(kiln_device *) cpu;                   /* once it is open */
     atomic_bool warned_about[KILN_ARCH_LIST_MAX]; /* by row of the architecture table */

@@ -56,7 +56,7 @@ static kiln_status add_to_row(kiln_context *context, size_t row, const kiln_driv
     if (!device)
         return kiln_no_memory("a device");
     unsigned index = 0;
-    kiln_device **end = &context->discovered[row].devices;
+    _Atomic(kiln_device *) *end = &context->discovered[row].devices;
     for (; *end; end = &(*end)->next)
         index++;
 
@@ -151,6 +151,28 @@ kiln_discovery *kiln_discover(kiln_context *context, kiln_driver_id driver)
     return found;
 }
 
+kiln_status kiln_discovery_missed(kiln_context *context, kiln_status status)
+{
+    atomic_store(&context->missed_device, true);
+    return status;
+}
+
+void kiln_discovery_refresh(kiln_context *context)
+{
+    if (!atomic_load(&context->missed_device))
+        return;
+    pthread_mutex_lock(&context->discovery_lock);
+    const kiln_discovery *found = context->discovered;
+    for (kiln_driver_id row = 0; row < KILN_DRIVER_COUNT; row++)
+        if (found[row].absence[0] && !found[row].devices && kiln_drivers[row].driver)
+            (void)kiln_drivers[row].driver->discover(context);
+    for (kiln_driver_id row = 0; row < KILN_DRIVER_COUNT; row++)
+        if (found[row].done && !found[row].devices && kiln_rehearsal_allowed(context))
+            add_rehearsals(context, row);
+    atomic_store(&context->missed_device, false);
+    pthread_mutex_unlock(&context->discovery_lock);
+}
+
 static kiln_status open_once(kiln_device *device)
 {
     if (atomic_load(&device->open))
@@ -180,8 +202,12 @@ kiln_status kiln_device_open(kiln_device *device)
 kiln_status kiln_device_host(kiln_context *context, kiln_device **cpu)
 {
     const kiln_discovery *found = kiln_discover(context, KILN_DRIVER_CPU);
-    if (!found->devices)
-        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "%s", found->absence);
+    if (!found->devices) {
+        pthread_mutex_lock(&context->discovery_lock);
+        kiln_status status = found->devices ? KILN_OK : kiln_cpu_driver.discover(context);
+        pthread_mutex_unlock(&context->discovery_lock);
+        KILN_TRY(status);
+    }
     *cpu = found->devices;
     return open_once(*cpu);
 }

@@ -23,7 +23,7 @@ struct kiln_device {
 
     pthread_mutex_t open_lock;
     atomic_bool open;
-    kiln_device *next;
+    _Atomic(kiln_device *) next;
 
     kiln_queue *mover; /* for buffers' transfers, while it has users; both under open_lock */
     size_t mover_users;
@@ -34,15 +34,20 @@ struct kiln_device {
     _Atomic(struct kiln_reports *) reports; /* once a kernel that prints or asserts has run */
 };
 
-/* What one driver found. Fixed once done. */
+/* What one driver found. Once done, it changes only if a later search finds the first devices. */
 typedef struct {
     atomic_bool done;
     atomic_bool warned;
-    kiln_device *devices;
+    _Atomic(kiln_device *) devices;
     char absence[512]; /* why there are none */
 } kiln_discovery;
 
 kiln_discovery *kiln_discover(kiln_context *context, kiln_driver_id driver);
+
+/* What hid a device may pass, as a lack of memory does. So a request that finds none says so with
+ * the first, and the next request, which begins with the second, asks the absent drivers again. */
+kiln_status kiln_discovery_missed(kiln_context *context, kiln_status status);
+void kiln_discovery_refresh(kiln_context *context);
 
 /* Replaces NULL with the context's default device, borrowed. */
 kiln_status kiln_device_resolve(kiln_context *context, kiln_device **device);

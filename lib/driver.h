@@ -219,8 +219,8 @@ struct kiln_driver {
     bool prefetches;
     bool moves_with_kernels; /* what can_stream accepts comes as a launch (move_kernels.h) */
 
-    /* Calls kiln_device_add for each device, at most once per context. With none, it fails, and
-     * its message is the reason that users see: "libOpenCL.so.1 is not installed". */
+    /* Calls kiln_device_add for each device, and is not asked again once it has. With none, it
+     * fails, and its message is the reason that users see: "libOpenCL.so.1 is not installed". */
     kiln_status (*discover)(kiln_context *context);
     /* Does the costly part, once, before a device's first queue or program. May be NULL. */
     kiln_status (*open)(kiln_device *device);

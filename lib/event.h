@@ -108,6 +108,10 @@ kiln_status kiln_events_check(const kiln_queue *queue, kiln_events after, const 
 /* For the last release of a host event that is unsignalled. */
 void kiln_host_event_abandon(kiln_event *event);
 
+/* Has a task follow the event, unless that has finished. One with no run needs no thread: whichever
+ * ends the event calls its finish. */
+bool kiln_callbacks_add(kiln_event *event, kiln_task *task);
+
 /* Starts a list of callbacks, for an event that has finished. */
 void kiln_callbacks_post(kiln_event *event, kiln_task *first);
 

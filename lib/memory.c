@@ -171,14 +171,21 @@ static kiln_status claim(kiln_context *context, void *memory, record **claimed)
     return KILN_OK;
 }
 
+static kiln_status build_free(kiln_queue *queue, record *entry, kiln_events after,
+                              kiln_event **event)
+{
+    KILN_TRY(kiln_event_create(queue, after, sizeof(record *), "kiln_free", event));
+    *(record **)(*event)->payload = entry;
+    (*event)->call = run_free;
+    (*event)->call_is_brief = !kiln_device_has_streams(entry->allocation.device);
+    (*event)->cleans_up = true;
+    return KILN_OK;
+}
+
 static kiln_status submit_free(kiln_queue *queue, record *entry, kiln_events after)
 {
     kiln_event *event = NULL;
-    KILN_TRY(kiln_event_create(queue, after, sizeof(record *), "kiln_free", &event));
-    *(record **)event->payload = entry;
-    event->call = run_free;
-    event->call_is_brief = !kiln_device_has_streams(entry->allocation.device);
-    event->cleans_up = true;
+    KILN_TRY(build_free(queue, entry, after, &event));
     return kiln_schedule_submit(event, NULL);
 }
 
@@ -221,5 +228,23 @@ kiln_status kiln_free(kiln_queue *queue, void *memory)
         entry->freeing = false;
         pthread_mutex_unlock(&context->memory_lock);
     }
+    return status;
+}
+
+kiln_status kiln_borrow(kiln_queue *queue, size_t bytes, void **base, kiln_event **freeing)
+{
+    kiln_context *context = queue->context;
+    void *memory = NULL;
+    KILN_TRY(kiln_allocate(queue->device, bytes, KILN_MEMORY_DEVICE, &memory));
+    pthread_mutex_lock(&context->memory_lock);
+    record *entry = find(context, memory);
+    pthread_mutex_unlock(&context->memory_lock);
+    kiln_status status = kiln_queue_is_recording(queue)
+                             ? free_with_graph(queue, entry)
+                             : build_free(queue, entry, (kiln_events){0}, freeing);
+    if (status == KILN_OK)
+        *base = memory;
+    else
+        kiln_deallocate(context, memory);
     return status;
 }

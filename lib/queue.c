@@ -137,6 +137,7 @@ void kiln_queue_unref(kiln_queue *queue)
     kiln_graph_release(queue->recording);
     free(queue->tracks);
     kiln_past_close(queue);
+    free(queue->last_resort);
     free_events(queue->spare);
     free_events(queue->returned);
     kiln_outcome_clear(&queue->failure);

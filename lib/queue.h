@@ -9,12 +9,16 @@ struct kiln_queue {
     kiln_device *device;
     void *stream;
     bool out_of_order;
-    bool moves_buffers; /* Kiln's own: its commands run even if what they follow has failed */
+    bool moves_buffers; /* Kiln's own: its commands run even if the application's have failed */
     bool holds_host_events;
     bool profiling, traced; /* either gives each command a timing */
     _Atomic(kiln_graph *) recording;
     atomic_bool has_task_thread;
     atomic_bool shares_stream; /* the application puts work of its own on it */
+
+    /* A marker, made while there was memory, so that a flush can always end the commands that are
+     * not watched. Without one, all are. It holds no reference to the queue. */
+    _Atomic(kiln_event *) last_resort;
 
     /* Under the schedule's lock. */
     _Alignas(KILN_CACHE_LINE) TAILQ_HEAD(kiln_event_list, kiln_event) unfinished; /* oldest first */

@@ -46,12 +46,21 @@ static kiln_event *pop(kiln_event **stack)
 
 static void inherit(kiln_event *event, const kiln_outcome *from)
 {
-    if (from->status == KILN_OK || event->outcome.inherited || event->queue->moves_buffers)
+    if (from->status == KILN_OK || event->outcome.inherited)
         return;
     kiln_outcome_clear(&event->outcome);
     event->outcome = kiln_outcome_copy(from);
     event->outcome.status = KILN_ERROR_DEPENDENCY;
     event->outcome.inherited = true;
+}
+
+/* Buffers' transfers outlast the failures of commands, but not of the transfers before them: what
+ * they would move is not there. */
+static void inherit_from(kiln_event *event, const kiln_event *from)
+{
+    bool transfers = event->device || event->call;
+    if (!event->queue->moves_buffers || (from->queue->moves_buffers && transfers))
+        inherit(event, &from->outcome);
 }
 
 static void take_outcome(kiln_event *event, kiln_outcome *own)
@@ -113,7 +122,7 @@ static void leave_queue(kiln_event *event, progress *p)
 /* Passes on how a command that has finished went. */
 static void pass_on(const kiln_event *from, kiln_event *to)
 {
-    inherit(to, &from->outcome);
+    inherit_from(to, from);
     if (from->past)
         kiln_past_join(&to->past, from->past);
     if (to->command.times)
@@ -149,7 +158,7 @@ static void depend(kiln_event *event, kiln_edge *edge, bool early)
         pass_on(from, event);
         return;
     }
-    inherit(event, &from->outcome);
+    inherit_from(event, from);
     *edge = (kiln_edge){.from = from, .to = event, .next = from->dependants, .early = early};
     from->dependants = edge;
     event->outstanding++;
@@ -262,7 +271,7 @@ static void hand_to_stream(kiln_event *event, kiln_outcome outcome, progress *p)
     event->unreported &= !command->watched;
     for (kiln_edge *edge = event->dependants; edge; edge = edge->next)
         if (edge->early) {
-            inherit(edge->to, &event->outcome);
+            inherit_from(edge->to, event);
             unblock(edge->to, p);
         }
     count_down(event, p);
@@ -405,7 +414,7 @@ static void enter_schedule(kiln_event *event)
     if (kiln_event_is_streamed(event)) {
         event->outstanding++; /* It must be both handed over and reported, in either order. */
         kiln_command *command = &event->command;
-        command->watched |= kiln_command_reports(command) || queue->out_of_order;
+        command->watched |= kiln_command_reports(command) || !atomic_load(&queue->last_resort);
         command->routine = !command->watched && event->serial % WATCH_INTERVAL == 0;
         command->watched |= command->routine;
         event->unreported = !command->watched;
@@ -413,6 +422,29 @@ static void enter_schedule(kiln_event *event)
     unblock(event, &p);
     pthread_mutex_unlock(&p.context->schedule_lock);
     carry_out(&p);
+}
+
+/* Out of order, or with times, every command is watched anyway. */
+static void keep_last_resort(kiln_queue *queue)
+{
+    kiln_event *marker = NULL, *none = NULL;
+    if (queue->out_of_order || queue->profiling || queue->traced ||
+        atomic_load(&queue->last_resort) ||
+        kiln_event_create_empty(queue, (kiln_events){0}, "kiln_flush", &marker) != KILN_OK)
+        return;
+    if (atomic_compare_exchange_strong(&queue->last_resort, &none, marker))
+        kiln_queue_unref(queue);
+    else
+        kiln_event_release(marker);
+}
+
+static kiln_status make_flush(kiln_queue *queue, kiln_event **marker)
+{
+    kiln_status status = kiln_event_create_empty(queue, (kiln_events){0}, "kiln_flush", marker);
+    if (status == KILN_OK || !(*marker = atomic_exchange(&queue->last_resort, NULL)))
+        return status;
+    kiln_queue_retain(queue);
+    return KILN_OK;
 }
 
 kiln_status kiln_schedule_lock_flushed(kiln_queue *queue, bool application_too)
@@ -428,7 +460,7 @@ kiln_status kiln_schedule_lock_flushed(kiln_queue *queue, bool application_too)
             must_mark = false;
         } else if (must_mark || (last && last->unreported)) {
             pthread_mutex_unlock(&queue->context->schedule_lock);
-            KILN_TRY(kiln_event_create_empty(queue, (kiln_events){0}, "kiln_flush", &marker));
+            KILN_TRY(make_flush(queue, &marker));
         } else {
             return KILN_OK;
         }
@@ -441,18 +473,25 @@ void kiln_schedule_flush(kiln_queue *queue)
         pthread_mutex_unlock(&queue->context->schedule_lock);
 }
 
+kiln_status kiln_schedule_reserve(const kiln_event *event)
+{
+    bool needs_thread =
+        (event->call && !event->call_is_brief) || kiln_command_prints(&event->command);
+    return needs_thread ? kiln_queue_reserve_task_thread(event->queue) : KILN_OK;
+}
+
 kiln_status kiln_schedule_submit(kiln_event *event, kiln_event **handle)
 {
     if (event->stands_in)
         return kiln_record_submit(event, handle);
     kiln_queue *queue = event->queue;
-    kiln_status status = KILN_OK;
-    if ((event->call && !event->call_is_brief) || kiln_command_prints(&event->command))
-        status = kiln_queue_reserve_task_thread(queue);
-    if (status == KILN_OK && kiln_event_is_streamed(event))
+    kiln_status status = kiln_schedule_reserve(event);
+    if (status == KILN_OK && kiln_event_is_streamed(event)) {
+        keep_last_resort(queue);
         pthread_mutex_lock(&queue->context->schedule_lock);
-    else if (status == KILN_OK)
+    } else if (status == KILN_OK) {
         status = kiln_schedule_lock_flushed(queue, true);
+    }
     if (status != KILN_OK) {
         kiln_event_release(event);
         return status;

@@ -7,6 +7,9 @@
 /* Takes over the reference, even on failure. handle, if not NULL, receives a new one. */
 kiln_status kiln_schedule_submit(kiln_event *event, kiln_event **handle);
 
+/* Does beforehand the part of that which can fail. */
+kiln_status kiln_schedule_reserve(const kiln_event *event);
+
 /* Lets a host event finish so. It takes over the outcome, and a reference. */
 void kiln_schedule_signal(kiln_event *event, kiln_outcome outcome);
 

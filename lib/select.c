@@ -272,11 +272,12 @@ static kiln_status choose(kiln_context *context, const char *text, const char *s
     KILN_TRY(parse(text, source, &s.wanted));
     if (s.wanted.by_rank)
         KILN_TRY(complete_rank(&context->settings, &s.wanted));
+    kiln_discovery_refresh(context);
     prefer_checked_gpus(context, &s.wanted);
     warn_of_unbuilt_drivers(context);
     kiln_device *device = search_all(&s);
     if (!device)
-        return with_inventory(context, explain(&s));
+        return kiln_discovery_missed(context, with_inventory(context, explain(&s)));
     if (s.refused)
         kiln_log(context, KILN_LOG_WARN, "using %s in place of %s: %s", device->selector,
                  s.refused->selector, s.refused->refusal.text);
@@ -326,6 +327,7 @@ kiln_status kiln_device_list(kiln_context *context, const char *selector, kiln_d
     if (wanted.by_rank)
         return kiln_invalid("%s chooses one device, so give it to kiln_device_select",
                             wanted.shown);
+    kiln_discovery_refresh(context);
     prefer_checked_gpus(context, &wanted);
 
     size_t matched = 0;
@@ -334,7 +336,8 @@ kiln_status kiln_device_list(kiln_context *context, const char *selector, kiln_d
             continue;
         const kiln_discovery *found = kiln_discover(context, row);
         if (!found->devices && wanted.driver == row)
-            return kiln_fail(KILN_ERROR_NOT_FOUND, "%s", found->absence);
+            return kiln_discovery_missed(context,
+                                         kiln_fail(KILN_ERROR_NOT_FOUND, "%s", found->absence));
         for (kiln_device *device = found->devices; device; device = device->next)
             if (matches(device, &wanted) && matched++ < capacity) {
                 kiln_device_retain(device);

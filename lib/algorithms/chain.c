@@ -3,7 +3,9 @@
 #include "lib/algorithms/arrays.h"
 #include "lib/algorithms/kernels/shape.h"
 #include "lib/embedded.h"
+#include "lib/graph/record.h"
 #include "lib/launch.h"
+#include "lib/memory.h"
 #include "lib/schedule.h"
 #include "lib/transfer.h"
 
@@ -119,18 +121,20 @@ kiln_status kiln_chain_skip(kiln_chain *chain)
 
 kiln_status kiln_chain_borrow(kiln_chain *chain, size_t bytes)
 {
-    chain->scratch = kiln_malloc_device(chain->queue, bytes);
-    if (!chain->scratch)
-        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "%s needs memory to work in: %s",
-                         chain->function, kiln_error_message());
+    kiln_status status = kiln_borrow(chain->queue, bytes, &chain->scratch, &chain->frees_scratch);
+    if (status != KILN_OK)
+        return kiln_fail(status, "%s needs memory to work in: %s", chain->function,
+                         kiln_error_message());
     return KILN_OK;
 }
 
-/* ---- Submitting. Only a lack of memory can stop it part way. */
+/* ---- Submitting */
 
 static kiln_status submit_steps(const kiln_submit_desc *desc, void *data)
 {
     const kiln_chain *chain = data;
+    for (size_t i = 0; i < chain->count; i++)
+        KILN_TRY(kiln_schedule_reserve(chain->steps[i]));
     KILN_TRY(kiln_event_add_after(chain->steps[0], desc->after));
     kiln_event *last = chain->steps[chain->count - 1];
     if (chain->count > 1 && last->command.times)
@@ -166,13 +170,16 @@ static kiln_status submit(kiln_chain *chain)
 
 kiln_status kiln_chain_end(kiln_chain *chain, kiln_status status)
 {
-    if (status == KILN_OK)
+    if (status == KILN_OK) {
         status = submit(chain);
+        if (status != KILN_OK && chain->count > 1)
+            kiln_record_retract(chain->steps[0]);
+    }
     for (size_t i = 0; i < chain->count; i++)
         kiln_event_release(chain->steps[i]);
     kiln_accesses_clear(&chain->accesses);
-    /* If this fails the memory leaks, but the algorithm runs. */
-    kiln_free(chain->queue, chain->scratch);
+    if (chain->frees_scratch)
+        kiln_schedule_submit(chain->frees_scratch, NULL);
     return status;
 }
 

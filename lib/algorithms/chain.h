@@ -14,6 +14,7 @@ typedef struct {
     kiln_event **event;
     kiln_accesses accesses;
     void *scratch;
+    kiln_event *frees_scratch;
     size_t count;
     kiln_event *steps[KILN_CHAIN_STEPS];
 } kiln_chain;

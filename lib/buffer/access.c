@@ -78,6 +78,9 @@ static kiln_status fetch_from(const kiln_access *access, kiln_segment *first,
             break;
         KILN_TRY(kiln_segment_reserve_copy(segment));
         KILN_TRY(kiln_event_set_add(writers, segment->writer.event));
+        const kiln_uses *grounds = &segment->grounds;
+        if (grounds->count > 0)
+            KILN_TRY(kiln_event_set_add(writers, grounds->items[grounds->count - 1].event));
         end = segment->end;
     }
     kiln_event *transfer = NULL;
@@ -125,8 +128,8 @@ static kiln_status find_conflicts(const kiln_queue *queue, const kiln_access *ac
                 KILN_TRY(follow(queue, after, segment->copies.items[i].event));
         for (size_t i = 0; writes && i < segment->readers.count; i++)
             KILN_TRY(follow(queue, after, segment->readers.items[i].event));
-        if (!writes)
-            KILN_TRY(kiln_segment_reserve_reader(segment));
+        KILN_TRY(writes ? kiln_segment_reserve_writer(segment)
+                        : kiln_segment_reserve_reader(segment));
     }
     return KILN_OK;
 }
@@ -159,6 +162,8 @@ static void record(const kiln_access *accesses, size_t count, kiln_event *event)
                 kiln_segment_set_writer(segment, use);
             else if (segment->writer.event != event)
                 kiln_segment_add_reader(segment, use);
+            if (access->mode == KILN_ACCESS_OUT && event->queue->moves_buffers)
+                kiln_segment_forget_grounds(segment);
         }
     }
     for (size_t i = 0; i < count; i++)

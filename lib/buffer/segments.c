@@ -2,6 +2,7 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     FEW_READERS = 8, /* are searched one by one; more would make a submission's cost grow */
@@ -79,16 +80,58 @@ static void drop_spent(kiln_uses *readers)
 
 /* ---- One segment */
 
+static bool has_finished(const kiln_event *event)
+{
+    return !event || atomic_load_explicit(&event->finished, memory_order_acquire);
+}
+
+/* Each follows the one before, so those that have arrived come first. */
+static size_t count_arrived(const kiln_uses *grounds)
+{
+    size_t low = 0;
+    for (size_t high = grounds->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        const kiln_event *transfer = grounds->items[middle].event;
+        if (has_finished(transfer) && transfer->outcome.status == KILN_OK)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void settle_grounds(kiln_segment *segment)
+{
+    kiln_uses *grounds = &segment->grounds;
+    size_t arrived = count_arrived(grounds);
+    const kiln_use *next = arrived < grounds->count ? &grounds->items[arrived] : NULL;
+    if (next && has_finished(next->event) && next->event->outcome.status != KILN_OK) {
+        segment->writer.replica = next->replica;
+        empty(grounds);
+    } else if (arrived > 0 && 2 * arrived >= grounds->count) {
+        for (size_t i = 0; i < arrived; i++)
+            kiln_event_release(grounds->items[i].event);
+        grounds->count -= arrived;
+        memmove(grounds->items, grounds->items + arrived, grounds->count * sizeof(kiln_use));
+    }
+}
+
+void kiln_segment_forget_grounds(kiln_segment *segment)
+{
+    empty(&segment->grounds);
+}
+
 void kiln_segment_tidy(kiln_segment *segment)
 {
     if (!kiln_event_matters(segment->writer.event)) {
         kiln_event_release(segment->writer.event);
         segment->writer.event = NULL;
     }
+    settle_grounds(segment);
     kiln_uses *copies = &segment->copies;
     for (size_t i = copies->count; i-- > 0;) {
         kiln_event *transfer = copies->items[i].event;
-        if (!transfer || !atomic_load_explicit(&transfer->finished, memory_order_acquire))
+        if (!transfer || !has_finished(transfer))
             continue;
         kiln_past_observe(transfer);
         copies->items[i].event = NULL;
@@ -121,6 +164,14 @@ kiln_status kiln_segment_reserve_reader(kiln_segment *segment)
     return make_room(readers, 2 * readers->count + 2);
 }
 
+kiln_status kiln_segment_reserve_writer(kiln_segment *segment)
+{
+    kiln_uses *grounds = &segment->grounds;
+    if (segment->copies.count == 0 || grounds->count < grounds->capacity)
+        return KILN_OK;
+    return make_room(grounds, 2 * grounds->count + 1);
+}
+
 void kiln_segment_add_copy(kiln_segment *segment, kiln_use transfer)
 {
     segment->copies.items[segment->copies.count++] = retained(transfer);
@@ -149,6 +200,12 @@ void kiln_segment_add_reader(kiln_segment *segment, kiln_use reader)
 
 void kiln_segment_set_writer(kiln_segment *segment, kiln_use writer)
 {
+    for (size_t i = 0; i < segment->copies.count; i++) {
+        kiln_use copy = segment->copies.items[i];
+        if (copy.replica == writer.replica && copy.event)
+            segment->grounds.items[segment->grounds.count++] =
+                retained((kiln_use){segment->writer.replica, copy.event});
+    }
     kiln_event *previous = segment->writer.event;
     segment->writer = retained(writer);
     kiln_event_release(previous);
@@ -160,6 +217,8 @@ static void destroy(void *data)
 {
     kiln_segment *segment = data;
     kiln_segment_set_writer(segment, (kiln_use){0});
+    empty(&segment->grounds);
+    free(segment->grounds.items);
     free(segment->copies.items);
     free(segment->readers.items);
     free(segment);
@@ -183,6 +242,7 @@ static kiln_segment *insert(kiln_segments *all, size_t start, size_t end, const 
     *made = (kiln_segment){start, end, retained(model->writer), .next = model->next};
     if (duplicate(&made->copies, &model->copies) != KILN_OK ||
         duplicate(&made->readers, &model->readers) != KILN_OK ||
+        duplicate(&made->grounds, &model->grounds) != KILN_OK ||
         !tsearch(made, &all->tree, compare)) {
         destroy(made);
         return NULL;
@@ -204,6 +264,26 @@ void kiln_segments_clear(kiln_segments *all)
 {
     tdestroy(all->tree, destroy);
     *all = (kiln_segments){0};
+}
+
+static kiln_event *last_unfinished(kiln_uses *uses)
+{
+    while (uses->count > 0 && has_finished(uses->items[uses->count - 1].event))
+        kiln_event_release(uses->items[--uses->count].event);
+    return uses->count > 0 ? uses->items[uses->count - 1].event : NULL;
+}
+
+kiln_event *kiln_segments_next_user(kiln_segments *all)
+{
+    for (; all->first; all->first = all->first->next) {
+        kiln_segment *segment = all->first;
+        kiln_event *user = last_unfinished(&segment->readers);
+        if (!user)
+            user = last_unfinished(&segment->copies);
+        if (user || !has_finished(segment->writer.event))
+            return user ? user : segment->writer.event;
+    }
+    return NULL;
 }
 
 kiln_segment *kiln_segment_at(const kiln_segments *all, size_t offset)
@@ -241,7 +321,7 @@ static bool alike(kiln_segment *a, kiln_segment *b)
     drop_spent(&a->readers);
     drop_spent(&b->readers);
     return same_use(a->writer, b->writer) && same_uses(&a->copies, &b->copies) &&
-           same_uses(&a->readers, &b->readers);
+           same_uses(&a->readers, &b->readers) && same_uses(&a->grounds, &b->grounds);
 }
 
 static void join(kiln_segments *all, size_t start, size_t end)

@@ -23,6 +23,9 @@ typedef struct kiln_segment {
     kiln_use writer;   /* the last; with no replica, the data is zeros */
     kiln_uses copies;  /* the other replicas that hold its data, and the transfers that bring it */
     kiln_uses readers; /* since that write */
+    /* The transfers that writers have counted on, oldest first, each with the replica that had the
+     * data before. If one fails, all that follows it is skipped, and the data is still there. */
+    kiln_uses grounds;
     struct kiln_segment *next;
 } kiln_segment;
 
@@ -49,7 +52,8 @@ kiln_status kiln_segments_cut(kiln_segments *all, size_t offset);
 /* Joins what it can within a range, and now and then everywhere. */
 void kiln_segments_mend(kiln_segments *all, size_t start, size_t end);
 
-/* Forgets the writer and the transfers if they no longer matter. */
+/* Forgets the writer and the transfers if they no longer matter, and undoes what counted on a
+ * transfer that has failed. */
 void kiln_segment_tidy(kiln_segment *segment);
 /* Whether the replica has the data, or will have. */
 bool kiln_segment_is_on(const kiln_segment *segment, const kiln_replica *replica);
@@ -57,9 +61,15 @@ bool kiln_segment_is_on(const kiln_segment *segment, const kiln_replica *replica
 /* Recording a command that has been submitted must not fail, so room is made beforehand. */
 kiln_status kiln_segment_reserve_copy(kiln_segment *segment);
 kiln_status kiln_segment_reserve_reader(kiln_segment *segment);
+kiln_status kiln_segment_reserve_writer(kiln_segment *segment);
 void kiln_segment_add_copy(kiln_segment *segment, kiln_use transfer);
 void kiln_segment_add_reader(kiln_segment *segment, kiln_use reader);
 void kiln_segment_set_writer(kiln_segment *segment, kiln_use writer);
+/* For a writer that replaces the data whatever has failed. */
+void kiln_segment_forget_grounds(kiln_segment *segment);
+
+/* A command that has yet to finish, borrowed, or NULL. After this they can only be cleared. */
+kiln_event *kiln_segments_next_user(kiln_segments *all);
 
 /* Whether a command still holds up or fails those that follow it. False of NULL. */
 bool kiln_event_matters(const kiln_event *event);

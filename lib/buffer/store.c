@@ -1,13 +1,13 @@
 /* A store's life: its memory on each device, and the queues that move data between them. */
 #include "lib/buffer/store.h"
 
-#include "lib/buffer/event_set.h"
 #include "lib/buffer/host.h"
 #include "lib/log.h"
 #include "lib/memory.h"
 #include "lib/schedule.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* ---- Movers. A device's replicas share one. The device cannot own it, as a queue keeps its
@@ -131,34 +131,36 @@ kiln_status kiln_store_create(kiln_context *context, size_t bytes, void *memory,
     return status;
 }
 
-static kiln_status run_destroy(kiln_event *event)
+static void destroy_on_own_thread(kiln_task *task)
 {
-    destroy(*(kiln_store **)event->payload);
-    return KILN_OK;
+    kiln_tasks_may_block();
+    destroy(KILN_CONTAINER(task, kiln_store, reaper));
 }
 
-static kiln_status find_users(const kiln_store *store, kiln_event_set *users)
+/* It waits for one user at a time, so it needs no memory and cannot fail. */
+static void destroy_once_unused(kiln_task *task)
 {
-    for (const kiln_segment *segment = store->segments.first; segment; segment = segment->next) {
-        KILN_TRY(kiln_event_set_add(users, segment->writer.event));
-        for (size_t i = 0; i < segment->copies.count; i++)
-            KILN_TRY(kiln_event_set_add(users, segment->copies.items[i].event));
-        for (size_t i = 0; i < segment->readers.count; i++)
-            KILN_TRY(kiln_event_set_add(users, segment->readers.items[i].event));
+    kiln_store *store = KILN_CONTAINER(task, kiln_store, reaper);
+    /* Once it is on the list, another thread may destroy the store, and the context with it. */
+    kiln_context *context = store->context;
+    kiln_context_retain(context);
+    kiln_event *user;
+    while ((user = kiln_segments_next_user(&store->segments)) && !kiln_callbacks_add(user, task)) {
     }
-    return KILN_OK;
-}
+    kiln_context_release(context);
+    if (user)
+        return;
 
-static kiln_status destroy_after(kiln_store *store, kiln_event_set *users)
-{
-    KILN_TRY(find_users(store, users));
-    kiln_event *event = NULL;
-    KILN_TRY(kiln_event_create(store->host.mover, kiln_event_set_list(users), sizeof(kiln_store *),
-                               "kiln_buffer_release", &event));
-    *(kiln_store **)event->payload = store;
-    event->call = run_destroy;
-    event->call_is_brief = !store->host.next; /* Other devices may block to free. */
-    return kiln_schedule_submit(event, NULL);
+    /* A GPU may block to free. Its mover makes sure that there is a thread. */
+    const kiln_replica *gpu = store->host.next;
+    while (gpu && !kiln_device_has_streams(gpu->mover->device))
+        gpu = gpu->next;
+    if (gpu) {
+        task->finish = destroy_on_own_thread;
+        kiln_tasks_post(task);
+    } else {
+        destroy(store);
+    }
 }
 
 static void warn_of_loss(const kiln_store *store)
@@ -181,9 +183,6 @@ void kiln_store_release(kiln_store *store)
     kiln_store_end_mappings(store);
     if (store->host.borrowed)
         warn_of_loss(store);
-    kiln_event_set users = {0};
-    if (destroy_after(store, &users) != KILN_OK)
-        kiln_log(store->context, KILN_LOG_WARN, "the memory of %s cannot be freed: %s",
-                 store->label, kiln_error_message());
-    kiln_event_set_clear(&users);
+    store->reaper = (kiln_task){.finish = destroy_once_unused};
+    destroy_once_unused(&store->reaper);
 }

@@ -23,6 +23,7 @@ typedef struct {
     kiln_replica host; /* the CPU device's too; the others follow it */
     kiln_segments segments;
 
+    kiln_task reaper;
     char label[]; /* for messages: "the buffer" or "buffer 'name'" */
 } kiln_store;
 

@@ -51,6 +51,7 @@ struct kiln_graph {
     uint64_t id;
     bool chain; /* each node follows the one before */
 
+    bool spoilt; /* it holds part of a call that failed */
     kiln_node **nodes;
     size_t count, capacity;
     size_t since_fence, since_barrier; /* the first node after the latest of each */

@@ -157,6 +157,16 @@ kiln_status kiln_record_submit(kiln_event *event, kiln_event **handle)
     return status;
 }
 
+void kiln_record_retract(const kiln_event *event)
+{
+    kiln_queue *queue = event->queue;
+    pthread_mutex_lock(&queue->context->schedule_lock);
+    kiln_graph *graph = atomic_load(&queue->recording);
+    if (graph && event->stands_in && !((const stand_in *)event->payload)->node)
+        graph->spoilt = true;
+    unlock(queue, KILN_OK);
+}
+
 static kiln_status hand_to_node(const kiln_event *event, kiln_accesses *list)
 {
     kiln_graph *graph = NULL;
@@ -259,6 +269,10 @@ kiln_status kiln_graph_end(kiln_queue *queue, kiln_graph **graph)
     KILN_TRY(lock_recording(queue, __func__, &made));
     atomic_store(&queue->recording, NULL);
     kiln_status status = unlock(queue, graph ? kiln_graph_check_parameters(made) : KILN_OK);
+    if (graph && made->spoilt)
+        status = kiln_fail(KILN_ERROR_OUT_OF_MEMORY,
+                           "%s: a call that failed was recorded in part; record the graph again",
+                           __func__);
     if (graph && status == KILN_OK)
         status = kiln_graph_make_steps(made);
     if (graph && status == KILN_OK)

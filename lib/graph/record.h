@@ -12,6 +12,10 @@ kiln_status kiln_record_build(kiln_queue *queue, const kiln_recipe *recipe, kiln
 kiln_status kiln_record_submit(kiln_event *event, kiln_event **handle);
 void kiln_record_drop(kiln_event *event);
 
+/* If the event's command is in a graph, but the rest of its call could not be, the recording ends
+ * in failure. */
+void kiln_record_retract(const kiln_event *event);
+
 /* kiln_access_submit, for a queue that is recording. */
 kiln_status kiln_record_accesses(const kiln_access *accesses, size_t count,
                                  const kiln_submit_desc *desc, kiln_submitter *submit, void *data);

@@ -103,6 +103,10 @@ static kiln_status build_node(const replay *r, size_t index, kiln_event **event)
     if (status != KILN_OK)
         return kiln_fail(status, NAME ": command %zu: %s", index, kiln_error_message());
     (*event)->fence = KILN_FENCE_NONE; /* It orders only the graph's own commands. */
+    if (r->graph->lifetime) {          /* The replay's end may fail to be submitted. */
+        (*event)->graph = r->graph;
+        kiln_graph_retain(r->graph);
+    }
     if (!recipe.kernel || accesses->count == 0)
         return KILN_OK;
     status = kiln_accesses_fit_launch(accesses, *event);
@@ -147,9 +151,12 @@ static kiln_status build_all(replay *r, const kiln_submit_desc *options)
     return options->event || graph->lifetime ? build_end(r) : KILN_OK;
 }
 
-/* Gives the last event a handle if one is wanted. Only a lack of memory can stop it part way. */
+/* Gives the last event a handle if one is wanted. Only a lack of memory for buffers can stop it
+ * part way. */
 static kiln_status submit_all(const replay *r, kiln_event **last)
 {
+    for (size_t i = 0; i < r->count; i++)
+        KILN_TRY(kiln_schedule_reserve(r->events[i]));
     for (size_t i = 0; i < r->count; i++) {
         kiln_event_retain(r->events[i]);
         kiln_event **handle = i + 1 == r->count ? last : NULL;

@@ -4,30 +4,29 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const char kernels[] =
-    "@text = private constant [5 x i8] c\"sign\\00\"\n"
-    "declare i64 @kiln_global_id(i32)\n"
-    "declare void @__assert_fail(ptr, ptr, i32, ptr)\n"
-    "define void @add(ptr %x, i32 %k) {\n"
-    "  %i = call i64 @kiln_global_id(i32 0)\n"
-    "  %at = getelementptr i32, ptr %x, i64 %i\n"
-    "  %old = load i32, ptr %at\n"
-    "  %new = add i32 %old, %k\n"
-    "  store i32 %new, ptr %at\n"
-    "  ret void\n"
-    "}\n"
-    "define void @confirm(ptr %x) {\n"
-    "  %i = call i64 @kiln_global_id(i32 0)\n"
-    "  %at = getelementptr i32, ptr %x, i64 %i\n"
-    "  %value = load i32, ptr %at\n"
-    "  %is_negative = icmp slt i32 %value, 0\n"
-    "  br i1 %is_negative, label %bad, label %good\n"
-    "bad:\n"
-    "  call void @__assert_fail(ptr @text, ptr @text, i32 1, ptr @text)\n"
-    "  unreachable\n"
-    "good:\n"
-    "  ret void\n"
-    "}\n";
+static const char kernels[] = "@text = private constant [5 x i8] c\"sign\\00\"\n"
+                              "declare i64 @kiln_global_id(i32)\n"
+                              "declare void @__assert_fail(ptr, ptr, i32, ptr)\n"
+                              "define void @add(ptr %x, i32 %k) {\n"
+                              "  %i = call i64 @kiln_global_id(i32 0)\n"
+                              "  %at = getelementptr i32, ptr %x, i64 %i\n"
+                              "  %old = load i32, ptr %at\n"
+                              "  %new = add i32 %old, %k\n"
+                              "  store i32 %new, ptr %at\n"
+                              "  ret void\n"
+                              "}\n"
+                              "define void @confirm(ptr %x) {\n"
+                              "  %i = call i64 @kiln_global_id(i32 0)\n"
+                              "  %at = getelementptr i32, ptr %x, i64 %i\n"
+                              "  %value = load i32, ptr %at\n"
+                              "  %is_negative = icmp slt i32 %value, 0\n"
+                              "  br i1 %is_negative, label %bad, label %good\n"
+                              "bad:\n"
+                              "  call void @__assert_fail(ptr @text, ptr @text, i32 1, ptr @text)\n"
+                              "  unreachable\n"
+                              "good:\n"
+                              "  ret void\n"
+                              "}\n";
 
 void complain(const char *format, ...)
 {

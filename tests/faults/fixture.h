@@ -35,8 +35,8 @@ typedef struct {
     kiln_status (*run)(fixture *f); /* stops at the first failure */
     /* Checks what a failed run has left, now that calls succeed again. May be NULL. */
     void (*inspect)(fixture *f);
-    bool starts;     /* failures begin before there is a context */
-    bool compiles;   /* with an empty cache, and alike for every device */
+    bool starts;   /* failures begin before there is a context */
+    bool compiles; /* with an empty cache, and alike for every device */
     bool traces;
     bool warms_up; /* it runs once beforehand, so as not to load its many kernels each time */
 } program;

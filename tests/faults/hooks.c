@@ -83,12 +83,12 @@ static void *intercept(const hook *called, void *const *words, const void *calle
 
 /* ---- An entry point for each hook */
 
-#define ENTRY(n)                                                                                 \
-    static void *enter_##n(void *a, void *b, void *c, void *d, void *e, void *f, void *g,        \
-                           void *h, void *i, void *j, void *k)                                   \
-    {                                                                                            \
-        return intercept(&hooks[0##n], (void *[WORDS]){a, b, c, d, e, f, g, h, i, j, k},         \
-                         __builtin_return_address(0));                                           \
+#define ENTRY(n)                                                                                   \
+    static void *enter_##n(void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h, \
+                           void *i, void *j, void *k)                                              \
+    {                                                                                              \
+        return intercept(&hooks[0##n], (void *[WORDS]){a, b, c, d, e, f, g, h, i, j, k},           \
+                         __builtin_return_address(0));                                             \
     }
 #define ADDRESS(n) (void *)enter_##n,
 /* clang-format off */

@@ -71,12 +71,12 @@ static kiln_status start(fixture *f)
 
 static kiln_status compile(fixture *f)
 {
-    static const char caller[] = "int step(void);\n"
-                                 "kernel void more(global int *x) { x[get_global_id(0)] += step(); }";
+    static const char caller[] =
+        "int step(void);\n"
+        "kernel void more(global int *x) { x[get_global_id(0)] += step(); }";
     static const char callee[] = "int step(void) { return STEP; }";
-    const kiln_module_desc *part =
-        KILN_DESC(kiln_module_desc, .language = KILN_LANGUAGE_OPENCL_C, .partial = true,
-                  .options = KILN_STRINGS("-D STEP=5"));
+    const kiln_module_desc *part = KILN_DESC(kiln_module_desc, .language = KILN_LANGUAGE_OPENCL_C,
+                                             .partial = true, .options = KILN_STRINGS("-D STEP=5"));
     TRY(kiln_module_register(f->context, caller, sizeof caller, part, &f->modules[0]));
     TRY(kiln_module_register(f->context, callee, sizeof callee, part, &f->modules[1]));
     TRY(kiln_module_link(f->modules, 2, NULL, &f->modules[2]));
@@ -135,7 +135,9 @@ static kiln_status order(fixture *f)
 {
     kiln_event **e = f->events;
     int *result = host_array(-1);
-    TRY(kiln_queue_create(f->device, KILN_DESC(kiln_queue_desc, .out_of_order = true, .profiling = true), &f->queues[0]));
+    TRY(kiln_queue_create(f->device,
+                          KILN_DESC(kiln_queue_desc, .out_of_order = true, .profiling = true),
+                          &f->queues[0]));
     TRY(upload(f));
     kiln_arg x = KILN_ARG(f->memory[0]);
     TRY(add(f, f->queue, x, 1, (kiln_events){0}, &e[0]));
@@ -214,7 +216,8 @@ static kiln_status cut(fixture *f)
     enum { HALF = BYTES / 2 };
     kiln_buffer **b = f->buffers;
     int *wrapped = host_array(-1), *mapped = NULL, *source = host_array(3);
-    TRY(kiln_buffer_create(f->context, NULL, BYTES, KILN_DESC(kiln_buffer_desc, .name = "cut"), &b[0]));
+    TRY(kiln_buffer_create(f->context, NULL, BYTES, KILN_DESC(kiln_buffer_desc, .name = "cut"),
+                           &b[0]));
     TRY(kiln_buffer_wrap(f->context, wrapped, BYTES, NULL, &b[1]));
     TRY(kiln_buffer_slice(b[0], HALF, HALF, &b[2]));
     TRY(kiln_copy_to_buffer(f->queue, b[0], 0, source, HALF, NULL));
@@ -269,15 +272,36 @@ static kiln_status calculate(fixture *f)
     return expect_from(1, result);
 }
 
-static kiln_status sort(fixture *f)
+static kiln_status upload_shuffled(fixture *f)
 {
     int *shuffled = host_array(0);
     for (int i = 0; i < ITEMS; i++)
         shuffled[i] = i * 37 % ITEMS;
     TRY(allocate(f, 0, kiln_malloc_device));
-    TRY(kiln_copy(f->queue, f->memory[0], shuffled, BYTES, NULL));
+    return kiln_copy(f->queue, f->memory[0], shuffled, BYTES, NULL);
+}
+
+static kiln_status sort(fixture *f)
+{
+    TRY(upload_shuffled(f));
     TRY(kiln_sort(f->queue, f->memory[0], ITEMS, KILN_INT32, NULL));
     return expect_on_device(f, 0, f->memory[0]);
+}
+
+/* It goes on after a failure, which must have recorded nothing. */
+static kiln_status record_sort(fixture *f)
+{
+    int *result = host_array(-1);
+    TRY(upload_shuffled(f));
+    TRY(kiln_graph_begin(f->queue));
+    kiln_status status = kiln_sort(f->queue, f->memory[0], ITEMS, KILN_INT32, NULL);
+    TRY(kiln_graph_end(f->queue, &f->graph));
+    TRY(kiln_graph_replay(f->queue, f->graph, NULL, 0, NULL));
+    TRY(kiln_copy(f->queue, result, f->memory[0], BYTES, NULL));
+    TRY(kiln_queue_wait(f->queue));
+    if (status != KILN_OK && result[1] != 37)
+        complain("a sort that failed has moved the keys");
+    return status == KILN_OK ? expect_from(0, result) : status;
 }
 
 const program programs[] = {
@@ -291,6 +315,7 @@ const program programs[] = {
     {"trace", .run = order, .starts = true, .traces = true},
     {"reduce and scan", .run = calculate, .warms_up = true},
     {"sort", .run = sort, .warms_up = true},
+    {"recorded sort", .run = record_sort, .warms_up = true},
     {"source", .run = compile, .compiles = true},
     {"explanation", .run = explain, .compiles = true},
 };

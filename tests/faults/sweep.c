@@ -115,11 +115,11 @@ static void sweep_on(int device, const program *subject)
     g_string_free(s.complaints, TRUE);
 }
 
-#define SWEEP(name, device)                \
-    START_TEST(name)                       \
-    {                                      \
-        sweep_on(device, &programs[_i]);   \
-    }                                      \
+#define SWEEP(name, device)              \
+    START_TEST(name)                     \
+    {                                    \
+        sweep_on(device, &programs[_i]); \
+    }                                    \
     END_TEST
 
 SWEEP(cpu_survives_each_failure, CPU)

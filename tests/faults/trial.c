@@ -243,7 +243,8 @@ static bool read_to_end(int file, GString *text)
 static char *in_child(const survey *known, fault planned, void (*work)(void))
 {
     if (!shared)
-        shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        shared =
+            mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     *shared = (record){.found = *known};
     int ends[2], status = 0;
     ck_assert_int_eq(pipe(ends), 0);
@@ -291,9 +292,8 @@ verdict trial_run(const survey *known, fault planned)
     if (complaint && planned.device_rule)
         result.complaint = g_strdup_printf("%s: %s", planned.device_rule, complaint);
     else if (complaint)
-        result.complaint =
-            g_strdup_printf("call %zu%s, %s at %#zx: %s", planned.number,
-                            planned.persists ? "+" : "", shared->function, (size_t)shared->site,
-                            complaint);
+        result.complaint = g_strdup_printf("call %zu%s, %s at %#zx: %s", planned.number,
+                                           planned.persists ? "+" : "", shared->function,
+                                           (size_t)shared->site, complaint);
     return result;
 }
