@@ -10,8 +10,9 @@
 enum { HARDWARE_EXCEPTION_EVENT = 1 };
 
 static kiln_hsa_card *cards;
-static char absence[512]; /* why there are none, or why some are left out */
-static pid_t finder;      /* the process that can use them, or 0 */
+static char absence[512];     /* why there are none, or why some are left out */
+static _Atomic pid_t starter; /* the process that has started the runtime, or 0 */
+static bool ready;
 
 static void start_probes(void)
 {
@@ -92,8 +93,12 @@ static hsa_status_t consider_agent(hsa_agent_t agent, void *unused)
 
 static kiln_status search(void)
 {
-    KILN_TRY(kiln_hsa_start());
-    hsa_status_t code = kiln_hsa.hsa_iterate_agents(consider_agent, NULL);
+    if (!starter)
+        KILN_TRY(kiln_hsa_start());
+    starter = getpid();
+    absence[0] = '\0';
+    hsa_status_t code =
+        cards ? HSA_STATUS_SUCCESS : kiln_hsa.hsa_iterate_agents(consider_agent, NULL);
     if (!cards) {
         if (code != HSA_STATUS_SUCCESS)
             kiln_hsa_fail(KILN_ERROR_NOT_FOUND, code, "the ROCm runtime cannot list its GPUs");
@@ -110,26 +115,19 @@ static kiln_status search(void)
     return KILN_OK;
 }
 
-static void search_once(void)
-{
-    if (search() == KILN_OK) {
-        finder = getpid();
-        return;
-    }
-    absence[0] = '\0';
-    kiln_append(absence, sizeof absence, "%s", kiln_error_message());
-}
-
 kiln_status kiln_hsa_cards(const kiln_context *context, kiln_hsa_card **first)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, search_once);
-    if (!finder)
-        return kiln_fail(KILN_ERROR_NOT_FOUND, "%s", absence);
-    if (finder != getpid())
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (starter && starter != getpid())
         return kiln_fail(KILN_ERROR_NOT_FOUND,
                          "this process was forked after its parent had started the ROCm runtime, "
                          "which cannot be used again before exec");
+    /* A search that fails is made again, as its cause may pass. */
+    pthread_mutex_lock(&lock);
+    kiln_status status = ready ? KILN_OK : search();
+    ready = status == KILN_OK;
+    pthread_mutex_unlock(&lock);
+    KILN_TRY(status);
     if (absence[0])
         kiln_log(context, KILN_LOG_INFO, "%s", absence);
     *first = cards;

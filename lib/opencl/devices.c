@@ -14,21 +14,34 @@ typedef struct {
     char reasons[KILN_ERROR_BYTES / 2]; /* for what was skipped */
 } search;
 
+/* Set if a query has failed for want of memory, when its answer would describe another device.
+ * Like all of a search, it is under the discovery's lock. */
+static bool starved;
+
+static bool ask(cl_device_id id, cl_device_info property, size_t room, void *value, size_t *bytes)
+{
+    cl_int code = kiln_cl.clGetDeviceInfo(id, property, room, value, bytes);
+    starved |= code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES;
+    return code == CL_SUCCESS;
+}
+
 /* Any property that is a number or a set of bits, on a little-endian host. 0 if it is unknown. */
 static uint64_t number(cl_device_id id, cl_device_info property)
 {
     uint64_t value = 0;
-    return kiln_cl.clGetDeviceInfo(id, property, sizeof value, &value, NULL) ? 0 : value;
+    return ask(id, property, sizeof value, &value, NULL) ? value : 0;
 }
 
 /* From malloc. NULL if the property is unknown. */
 static char *text(cl_device_id id, cl_device_info property)
 {
     size_t bytes = 0;
-    char *value =
-        kiln_cl.clGetDeviceInfo(id, property, 0, NULL, &bytes) ? NULL : calloc(bytes + 1, 1);
+    if (!ask(id, property, 0, NULL, &bytes))
+        return NULL;
+    char *value = calloc(bytes + 1, 1);
+    starved |= !value;
     if (value)
-        kiln_cl.clGetDeviceInfo(id, property, bytes, value, NULL);
+        ask(id, property, bytes, value, NULL);
     return value;
 }
 
@@ -150,30 +163,40 @@ static void read_limits(cl_device_id id, kiln_device_info *info)
     info->memory_bytes = number(id, CL_DEVICE_GLOBAL_MEM_SIZE);
 
     size_t sizes[MAX_LISTED] = {1, 1, 1};
-    kiln_cl.clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
+    ask(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
     for (unsigned i = 0; i < 3; i++)
         info->max_local_size[i] = at_most(sizes[i], info->max_group_size);
+}
+
+static kiln_status examine(kiln_opencl_device *device, kiln_device_info *info)
+{
+    cl_device_id id = device->id;
+    if (!number(id, CL_DEVICE_AVAILABLE) || !number(id, CL_DEVICE_COMPILER_AVAILABLE))
+        return kiln_fail(KILN_ERROR_NOT_FOUND, "it or its compiler is not available");
+    KILN_TRY(choose_code(device));
+    KILN_TRY(choose_memory(device));
+    read_features(device);
+    read_limits(id, info);
+    info->warps = has_warps(device) ? KILN_WARPS_WITHIN_ROWS : KILN_WARPS_NONE;
+    return KILN_OK;
 }
 
 static kiln_status add_device(kiln_context *context, cl_platform_id platform, cl_device_id id,
                               kiln_device_info *info)
 {
     kiln_opencl_device found = {.platform = platform, .id = id};
-    if (!number(id, CL_DEVICE_AVAILABLE) || !number(id, CL_DEVICE_COMPILER_AVAILABLE))
-        return kiln_fail(KILN_ERROR_NOT_FOUND, "it or its compiler is not available");
-    KILN_TRY(choose_code(&found));
-    KILN_TRY(choose_memory(&found));
-    read_features(&found);
-    read_limits(id, info);
-    info->warps = has_warps(&found) ? KILN_WARPS_WITHIN_ROWS : KILN_WARPS_NONE;
+    starved = false;
+    kiln_status status = examine(&found, info);
+    if (status != KILN_OK && !starved)
+        return status;
 
-    kiln_opencl_device *device = malloc(sizeof *device);
+    kiln_opencl_device *device = starved ? NULL : malloc(sizeof *device);
     if (!device)
         return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "the host is out of memory");
     *device = found;
     kiln_opencl_svm_init(&device->svm);
     info->state = device;
-    kiln_status status = kiln_device_add(context, &kiln_opencl_driver, info);
+    status = kiln_device_add(context, &kiln_opencl_driver, info);
     if (status != KILN_OK)
         free(device);
     return status;

@@ -79,10 +79,11 @@ static kiln_status enqueue_after(kiln_opencl_order order, const kiln_command *co
     if (!waits)
         return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "no memory to wait for %zu events",
                          command->after_count);
+    /* A command with no event is over already. */
     for (size_t i = 0; i < command->after_count; i++)
-        waits[i] = command->after[i]->native;
-    order.waits = waits;
-    order.wait_count = command->after_count;
+        if (command->after[i]->native)
+            waits[order.wait_count++] = command->after[i]->native;
+    order.waits = order.wait_count ? waits : NULL;
     kiln_status status = enqueue(&order, command);
     free((void *)waits);
     return status;
@@ -132,7 +133,11 @@ static kiln_status hand_over(kiln_device *device, void *stream, kiln_command *co
         .device = device, .queue = stream, .event = command->watched ? &event : NULL};
     if (command->times)
         memcpy(command->scratch, &(uint64_t){kiln_now_ns()}, sizeof(uint64_t));
-    KILN_TRY(enqueue_after(order, command));
+    kiln_status status = enqueue_after(order, command);
+    /* The commands before a marker may still be using the application's memory. */
+    if (status != KILN_OK && command->kind == KILN_COMMAND_MARKER)
+        kiln_cl.clFinish(stream);
+    KILN_TRY(status);
     command->native = event;
     cl_int code = kiln_cl.clFlush(stream);
     if (code == CL_SUCCESS && command->watched)

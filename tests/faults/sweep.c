@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { CPU, CHECK, REHEARSAL, CUDA, HSA, OPENCL, DEVICES };
-enum { SAMPLE = 12, SLOW_SAMPLE = 3, MAX_COMPLAINTS = 12 };
+enum { SAMPLE = 12, SLOW_SAMPLE = 3, MAX_COMPLAINTS = 5 };
 
 static const char *const device_names[] = {"cpu", "check", "rehearsal", "cuda", "hsa", "opencl"};
 

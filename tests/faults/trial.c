@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* Time is counted in ticks, so that a process that is paused does not seem to hang. */
-enum { TICK_MS = 100, HANG_TICKS = 300, LEAK_TICKS = 50 };
+enum { TICK_MS = 100, HANG_TICKS = 300, LEAK_TICKS = 30 };
 
 /* The child leaves this for its parent. */
 typedef struct {
@@ -173,11 +173,11 @@ static void run_with_fault(const program *subject)
 static void await_release(void)
 {
     sites held = {0};
-    size_t count = 0;
+    size_t count = 0, excused = plan.device_rule != NULL; /* A card remembers why it was lost. */
     for (gulong waited_us = 0, pause_us = 100; waited_us < LEAK_TICKS * TICK_MS * 1000UL;
          waited_us += pause_us, pause_us += pause_us / 4) {
         held.count = 0;
-        if ((count = ledger_count(&shared->found.lasting, &held)) == 0)
+        if ((count = ledger_count(&shared->found.lasting, &held)) <= excused)
             return;
         g_usleep(pause_us);
     }
