@@ -12,10 +12,13 @@ static const uint64_t MAX_MESSAGE_BYTES = UINT64_C(1) << 36;
 static bool await(const kiln_channel *channel, short event)
 {
     struct pollfd watched = {.fd = channel->socket, .events = event};
-    while (poll(&watched, 1, channel->keep_waiting ? KILN_CHANNEL_TICK_MS : -1) <= 0)
+    for (;;) {
+        int ready = poll(&watched, 1, channel->keep_waiting ? KILN_CHANNEL_TICK_MS : -1);
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            return ready > 0;
         if (channel->keep_waiting && !channel->keep_waiting(channel->data))
             return false;
-    return true;
+    }
 }
 
 static bool transfer(const kiln_channel *channel, short direction, void *data, size_t size)

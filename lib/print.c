@@ -18,6 +18,7 @@ typedef struct {
     const char *types;
     const uint64_t *words; /* those after the signature */
     FILE *stream;
+    bool starved;
 } record;
 
 typedef struct {
@@ -46,14 +47,15 @@ static value value_at(const record *call, unsigned number)
 }
 
 /* A copy that ends in a NUL of either width, from malloc; or NULL. */
-static void *string_of(const record *call, value string)
+static void *string_of(record *call, value string)
 {
-    if (string.type == KILN_PRINT_TEXT)
-        return strdup(kiln_report_text_at(call->texts, *string.word));
-    if (!is_copied(string.type) || *string.word == UINT64_MAX)
+    bool constant = string.type == KILN_PRINT_TEXT;
+    if (!constant && (!is_copied(string.type) || *string.word == UINT64_MAX))
         return NULL;
-    char *copy = calloc(1, *string.word + (2 * sizeof(wchar_t)));
-    return copy ? memcpy(copy, string.word + 1, *string.word) : NULL;
+    char *copy = constant ? strdup(kiln_report_text_at(call->texts, *string.word))
+                          : calloc(1, *string.word + (2 * sizeof(wchar_t)));
+    call->starved |= !copy;
+    return copy && !constant ? memcpy(copy, string.word + 1, *string.word) : copy;
 }
 
 static double real_of(value real)
@@ -115,7 +117,7 @@ static void emit(const record *call, const kiln_conversion *conversion, const ch
     va_end(arguments);
 }
 
-static void print_value(const record *call, const kiln_conversion *conversion, value given)
+static void print_value(record *call, const kiln_conversion *conversion, value given)
 {
     int width = field_of(call, conversion->width);
     int precision = field_of(call, conversion->precision);
@@ -137,7 +139,7 @@ static void print_value(const record *call, const kiln_conversion *conversion, v
     }
 }
 
-static void print_conversion(const record *call, const kiln_conversion *conversion)
+static void print_conversion(record *call, const kiln_conversion *conversion)
 {
     if (conversion->letter == '%') {
         (void)fputc('%', call->stream);
@@ -151,7 +153,7 @@ static void print_conversion(const record *call, const kiln_conversion *conversi
     }
 }
 
-static void print_record(const record *call)
+static void print_record(record *call)
 {
     char *text = string_of(call, value_at(call, 0));
     kiln_format format = {.rest = text ? text : ""};
@@ -181,7 +183,7 @@ static const uint64_t *read_record(const uint64_t *word, const uint64_t *end, re
     return word;
 }
 
-void kiln_print_records(kiln_bytes texts, const uint64_t *words, size_t count)
+bool kiln_print_records(kiln_bytes texts, const uint64_t *words, size_t count)
 {
     const uint64_t *end = words + count;
     record call = {.texts = texts};
@@ -190,4 +192,5 @@ void kiln_print_records(kiln_bytes texts, const uint64_t *words, size_t count)
         print_record(&call);
     (void)fflush(stdout);
     funlockfile(stdout);
+    return !call.starved;
 }

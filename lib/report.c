@@ -141,18 +141,24 @@ static kiln_event *take_back(kiln_event *event)
 
 /* ---- Reading. A kernel that writes wildly may have left anything here. */
 
-static void print(const kiln_event *event, const kiln_report *report)
+static kiln_status print(const kiln_event *event, const kiln_report *report)
 {
     const kiln_kernel_info *kernel = kernel_of(event);
     bool dropped = report->wanted > KILN_PRINT_WORDS;
     kiln_tasks_may_block();
-    kiln_print_records(kernel->texts, report->records,
-                       kiln_min(dropped ? report->kept : report->wanted, KILN_PRINT_WORDS));
+    bool whole =
+        kiln_print_records(kernel->texts, report->records,
+                           kiln_min(dropped ? report->kept : report->wanted, KILN_PRINT_WORDS));
     if (dropped)
         kiln_log(event->device->context, KILN_LOG_WARN,
                  "kernel %s: some of printf's output was dropped: a launch may fill %d bytes of "
                  "buffer, and this one needed %" PRIu64 ". Print from fewer work-items",
                  kernel->name, PRINT_BYTES, report->wanted * sizeof(uint64_t));
+    if (!whole)
+        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY,
+                         "kernel %s ran, but there was no memory to print all of its output",
+                         kernel->name);
+    return KILN_OK;
 }
 
 static kiln_status explain_failure(const kiln_event *event, const kiln_report *report)
@@ -174,10 +180,9 @@ kiln_event *kiln_report_collect(kiln_event *event, kiln_outcome *outcome)
     const kiln_report *report = event->report;
     /* After a fault the device may not have finished writing, and the memory may be gone. */
     if (outcome->status == KILN_OK) {
-        if (report->wanted && (kernel_of(event)->uses & KILN_USES_PRINT))
-            print(event, report);
-        if (report->failures)
-            *outcome = kiln_outcome_of(explain_failure(event, report));
+        bool prints = report->wanted && (kernel_of(event)->uses & KILN_USES_PRINT);
+        kiln_status status = prints ? print(event, report) : KILN_OK;
+        *outcome = kiln_outcome_of(report->failures ? explain_failure(event, report) : status);
     }
     return take_back(event);
 }

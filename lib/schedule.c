@@ -58,6 +58,8 @@ static void inherit(kiln_event *event, const kiln_outcome *from)
  * they would move is not there. */
 static void inherit_from(kiln_event *event, const kiln_event *from)
 {
+    if (from->outcome.status == KILN_OK)
+        return;
     bool transfers = event->device || event->call;
     if (!event->queue->moves_buffers || (from->queue->moves_buffers && transfers))
         inherit(event, &from->outcome);

@@ -2,13 +2,17 @@
  * would crash. What is learnt lasts for one launch, since the application may unmap it. */
 #include "lib/check/parts.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+enum { LARGE_MAPPING_BYTES = 64 << 20 };
 
 /* Neighbours with the same permissions count as one: an array may lie across them. */
 static bool read_mappings(kiln_check_run *run)
 {
     FILE *list = fopen("/proc/self/maps", "re");
+    run->starved |= !list && errno != ENOENT;
     if (!list)
         return false;
     char *line = NULL;
@@ -24,7 +28,6 @@ static bool read_mappings(kiln_check_run *run)
             continue;
         }
         kiln_object *made = malloc(sizeof *made);
-        run->starved |= !made;
         if (!made)
             break;
         *made = (kiln_object){.kind = KILN_OBJECT_MAPPING,
@@ -35,6 +38,7 @@ static bool read_mappings(kiln_check_run *run)
                               .next = last};
         run->mappings = made;
     }
+    run->starved |= !feof(list);
     free(line);
     (void)fclose(list);
     return true;
@@ -48,8 +52,10 @@ kiln_object *kiln_check_find_mapping(kiln_check_run *run, uint64_t address)
     while (mapping && address - mapping->base >= mapping->bytes)
         mapping = mapping->next;
     /* Only the pages that are touched take room. If it is too large even so, races go unseen. */
-    if (mapping && !mapping->read_only && mapping->number++ == 0)
+    if (mapping && !mapping->read_only && mapping->number++ == 0) {
         mapping->cells = calloc(mapping->bytes / KILN_WORD, sizeof(kiln_cell));
+        run->starved |= !mapping->cells && mapping->bytes < LARGE_MAPPING_BYTES;
+    }
     return mapping;
 }
 

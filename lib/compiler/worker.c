@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/paths.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -13,7 +14,7 @@ enum { RETIREMENT_MIB = 768 };
 
 enum { NS_PER_MS = 1000000, NS_PER_SECOND = 1000000000 };
 
-typedef enum { ANSWERED, NOT_TAKEN, DIED, TOO_SLOW, TOO_LARGE, OTHER_VERSION } outcome;
+typedef enum { ANSWERED, NOT_TAKEN, DIED, TOO_SLOW, TOO_LARGE, OTHER_VERSION, STARVED } outcome;
 
 typedef struct {
     const kiln_compiler_setup *setup;
@@ -49,6 +50,12 @@ static bool within_limits(void *data)
     return false;
 }
 
+/* The worker is not to blame if it was this process that had no memory. */
+static outcome why_cut_short(const attempt *run)
+{
+    return errno == ENOMEM || errno == ENOBUFS ? STARVED : run->outcome;
+}
+
 static outcome exchange(const kiln_compiler_setup *setup, const kiln_process *worker,
                         kiln_bytes request, kiln_bytes *reply)
 {
@@ -56,8 +63,9 @@ static outcome exchange(const kiln_compiler_setup *setup, const kiln_process *wo
     const kiln_channel channel = {worker->socket.number, within_limits, &run};
 
     kiln_bytes receipt;
+    errno = 0;
     if (!kiln_channel_send(&channel, request) || !kiln_channel_receive(&channel, &receipt))
-        return run.outcome;
+        return why_cut_short(&run);
     const uint32_t version = KILN_PROTOCOL_VERSION;
     bool same = receipt.size == sizeof version && !memcmp(receipt.data, &version, sizeof version);
     free(receipt.data);
@@ -65,7 +73,7 @@ static outcome exchange(const kiln_compiler_setup *setup, const kiln_process *wo
         return OTHER_VERSION;
 
     run.outcome = DIED;
-    return kiln_channel_receive(&channel, reply) ? ANSWERED : run.outcome;
+    return kiln_channel_receive(&channel, reply) ? ANSWERED : why_cut_short(&run);
 }
 
 static kiln_status start(const kiln_compiler_setup *setup, kiln_process *worker)
@@ -98,6 +106,9 @@ static kiln_status stop_and_explain(const kiln_compiler_setup *setup, kiln_proce
                          "%s: the compiler was stopped at its memory limit of %u MiB; "
                          "KILN_MAX_COMPILE_MIB raises it",
                          subject, setup->given.limits.memory_mib);
+    case STARVED:
+        return kiln_fail(KILN_ERROR_OUT_OF_MEMORY, "%s: no memory to talk to the compiler",
+                         subject);
     case OTHER_VERSION:
         return kiln_fail(KILN_ERROR_COMPILE,
                          "%s: " KILN_WORKER_FILE " belongs to another version of Kiln; restart the "

@@ -4,6 +4,7 @@
 #include "lib/gpu/transfer.h"
 #include "lib/hsa/hsa.h"
 #include "lib/move_kernels.h"
+#include "lib/queue.h"
 
 #include <string.h>
 
@@ -93,8 +94,28 @@ static kiln_status wait_for_copy(void *data)
     return value == 0 ? KILN_OK : kiln_hsa_check(self->card);
 }
 
+/* A ring that fails never reaches the packet that would have released its earlier kernels' writes.
+ * The card's rings share the cache that holds those, so a marker on any other does it. */
+static kiln_status release_after_failure(kiln_device *device)
+{
+    kiln_hsa_card *card = kiln_hsa_state(device)->card;
+    uint64_t failures = atomic_load(&card->ring_failures);
+    if (failures == atomic_load(&card->released_failures))
+        return KILN_OK;
+    kiln_queue *queue = NULL;
+    KILN_TRY(kiln_queue_open_internal(device, &queue));
+    kiln_status status = kiln_queue_marker(queue, NULL);
+    if (status == KILN_OK)
+        status = kiln_queue_wait(queue);
+    kiln_queue_release(queue);
+    if (status == KILN_OK)
+        atomic_store(&card->released_failures, failures);
+    return status;
+}
+
 kiln_status kiln_hsa_transfer(kiln_device *device, const kiln_command *command)
 {
+    KILN_TRY(release_after_failure(device));
     kiln_hsa_card *card = kiln_hsa_state(device)->card;
     copier self = {.context = kiln_device_context(device), .card = card, .source = card};
     if (command->kind == KILN_COMMAND_FILL || command->copy.to_ordinary ||
@@ -149,6 +170,8 @@ kiln_status kiln_hsa_copy_from_peer(kiln_device *device, kiln_device *source,
     copier self = {.card = kiln_hsa_state(device)->card, .source = kiln_hsa_state(source)->card};
     KILN_TRY(kiln_hsa_check(self.card));
     KILN_TRY(kiln_hsa_check(self.source));
+    KILN_TRY(release_after_failure(device));
+    KILN_TRY(release_after_failure(source));
     KILN_TRY(share(device, command->copy.to));
     KILN_TRY(share(source, command->copy.from));
     KILN_TRY(start_engine(&self, command->copy.to, self.card->agent.gpu, command->copy.from,

@@ -180,6 +180,7 @@ bool kiln_hsa_lane_clear_fault(kiln_hsa_engine *engine, kiln_hsa_lane *lane)
     if (lane->doomed != lane->ended + 1)
         return false;
     kiln_hsa_ring_close(&lane->ring);
+    atomic_fetch_add(&engine->card->ring_failures, 1);
     doom_dependants(engine, lane);
     if (!STAILQ_EMPTY(&lane->jobs))
         fail_jobs(engine, lane);

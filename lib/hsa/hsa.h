@@ -64,7 +64,7 @@ typedef struct {
 /* Constant once kiln_hsa_start has succeeded. */
 extern kiln_hsa_api kiln_hsa;
 
-/* Opens the library and initialises it, for good. Call it once. */
+/* Opens the library and initialises it, for good. Call it until it succeeds. */
 kiln_status kiln_hsa_start(void);
 
 /* Sets the message "WHAT (HSA_STATUS_NAME)", and gives the status. */
@@ -112,6 +112,9 @@ typedef struct kiln_hsa_card {
     /* The two ways in which memory changes behind the back of the card's caches. */
     atomic_size_t host_allocations;
     _Atomic uint64_t copies;
+
+    /* Rings that were closed by a failure, and how many of those a release has followed. */
+    _Atomic uint64_t ring_failures, released_failures;
 
     atomic_bool used, lost;
     hsa_amd_event_t loss;  /* set before lost is, unless silent is */

@@ -80,6 +80,8 @@ static void put(kiln_trace *trace, const char *text)
 static int append_buffer(kiln_trace *trace)
 {
     off_t size = lseek(trace->file.number, 0, SEEK_END);
+    if (size < 0)
+        return errno;
     bool first = size <= (off_t)strlen(HEAD TAIL);
     off_t end = first ? (off_t)strlen(HEAD) : size - (off_t)strlen(TAIL);
     put(trace, TAIL);

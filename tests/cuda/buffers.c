@@ -72,6 +72,25 @@ START_TEST(a_transfer_that_fails_is_tried_again)
 }
 END_TEST
 
+START_TEST(an_update_whose_fetch_fails_leaves_the_old_data)
+{
+    kiln_queue *queue = start("sm_86");
+    const uint32_t initial[N] = {10};
+    kiln_buffer *buffer;
+    ASSERT_OK(kiln_buffer_create(NULL, initial, BYTES, NULL, &buffer));
+    const kiln_arg args[] = {KILN_INOUT_ARG(buffer), KILN_IN_ARG(buffer), KILN_ARG((uint32_t){1})};
+    kiln_kernel *step = step_kernel(NULL);
+    inject("cuMemHostAlloc:1+:2");
+    for (int i = 0; i < 2; i++)
+        ASSERT_OK(kiln_launch(queue, step, args, 3, LAUNCH(KILN_RANGE(N))));
+    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_DEPENDENCY, "cannot pin");
+    inject("");
+    ck_assert_uint_eq(moves_to_read(buffer, 0, 10), 0);
+    kiln_kernel_release(step);
+    kiln_buffer_release(buffer);
+}
+END_TEST
+
 START_TEST(random_commands_on_buffers_across_four_devices_match_serial_execution)
 {
     test_use_fake_gpu("gfx908");
@@ -86,5 +105,6 @@ TEST_SUITE(buffers)
 {
     tcase_add_test(tests, data_moves_only_when_it_is_stale);
     tcase_add_test(tests, a_transfer_that_fails_is_tried_again);
+    tcase_add_test(tests, an_update_whose_fetch_fails_leaves_the_old_data);
     tcase_add_test(tests, random_commands_on_buffers_across_four_devices_match_serial_execution);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <glib.h>
+#include <glob.h>
 #include <string.h>
 
 /* What each vendor says when it is short of something, and can go on. */
@@ -23,7 +24,8 @@ static const call calls[] = {
     MEMORY(calloc, 0, .takes = IN_RESULT),
     MEMORY(free, 0, .gives = 1, .never_fails = true),
     MEMORY(malloc, 0, .takes = IN_RESULT),
-    MEMORY(mmap, -1, PLAIN),
+    MEMORY(mmap, -1, .pages = 1),
+    MEMORY(munmap, -1, .pages = -1, .never_fails = true),
     MEMORY(posix_memalign, ENOMEM, .takes = 1),
     MEMORY(posix_spawn_file_actions_addclosefrom_np, ENOMEM, PLAIN),
     MEMORY(posix_spawn_file_actions_adddup2, ENOMEM, PLAIN),
@@ -47,6 +49,7 @@ static const call calls[] = {
     FILE_(faccessat, -1, EIO, PLAIN),
     FILE_(fclose, -1, EIO, RELEASES(1)),
     FILE_(fcntl, -1, ENOLCK, PLAIN),
+    FILE_(fdopendir, 0, ENOMEM, .takes = IN_RESULT, .gives = 1),
     FILE_(fgets, 0, EIO, PLAIN),
     FILE_(flock, -1, ENOLCK, .polls = true),
     FILE_(fopen, 0, EMFILE, .takes = IN_RESULT),
@@ -54,6 +57,9 @@ static const call calls[] = {
     FILE_(fstatat, -1, EIO, .polls = true),
     FILE_(ftruncate, -1, EIO, PLAIN),
     FILE_(getcwd, 0, ENOENT, PLAIN),
+    FILE_(getline, -1, ENOMEM, .polls = true),
+    FILE_(__getdelim, -1, ENOMEM, .polls = true),
+    FILE_(glob, GLOB_NOSPACE, ENOMEM, PLAIN),
     FILE_(lseek, -1, EIO, PLAIN),
     FILE_(lstat, -1, EIO, PLAIN),
     FILE_(memfd_create, -1, EMFILE, .takes = IN_RESULT),
@@ -61,6 +67,7 @@ static const call calls[] = {
     FILE_(mkdtemp, 0, ENOSPC, PLAIN),
     FILE_(mkostemp, -1, ENOSPC, .takes = IN_RESULT),
     FILE_(open, -1, EMFILE, .takes = IN_RESULT),
+    FILE_(openat, -1, EMFILE, .takes = IN_RESULT),
     FILE_(opendir, 0, EMFILE, .takes = IN_RESULT),
     FILE_(poll, -1, ENOMEM, .polls = true),
     FILE_(pread, -1, EIO, PLAIN),
@@ -75,6 +82,7 @@ static const call calls[] = {
     FILE_(socketpair, -1, EMFILE, .takes = 4),
     FILE_(stat, -1, EIO, PLAIN),
     FILE_(unlink, -1, EIO, PLAIN),
+    FILE_(unlinkat, -1, EIO, PLAIN),
     FILE_(utimensat, -1, EIO, PLAIN),
     FILE_(write, -1, ENOSPC, PLAIN),
 

@@ -18,6 +18,8 @@ typedef struct {
     int code_at;
     int takes; /* an argument points to what it gives the caller */
     int gives; /* an argument is what the caller gives back */
+    int pages; /* 1 if it maps as many bytes as its second argument says, and -1 if it unmaps them
+                */
     bool never_fails;
     bool acts;  /* even when it fails: a close has closed, and a wait has ended */
     bool polls; /* so a run of calls from one place counts once */

@@ -38,7 +38,9 @@ typedef struct {
     bool starts;   /* failures begin before there is a context */
     bool compiles; /* with an empty cache, and alike for every device */
     bool traces;
-    bool warms_up; /* it runs once beforehand, so as not to load its many kernels each time */
+    bool pairs;         /* it uses a second device: another of the same kind, if there can be one */
+    const char *device; /* the only one that it suits, or NULL */
+    bool warms_up;      /* it runs once beforehand, so as not to load its many kernels each time */
 } program;
 
 extern const program programs[];

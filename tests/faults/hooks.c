@@ -57,6 +57,8 @@ static void *call_through(const hook *called, void *const *w, uintptr_t site)
     void *result = called->real(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10]);
     int error = errno;
     note_taken(facts, w, result, site);
+    if (facts->pages && result != MAP_FAILED)
+        ledger_add_pages(facts->pages * (((long)w[1] + getpagesize() - 1) / getpagesize()), site);
     if (g_str_has_prefix(facts->name, "clGetExtensionFunctionAddress"))
         result = hook_for(w[1], result);
     errno = error;

@@ -9,6 +9,7 @@ typedef struct {
 
 static GMutex lock;
 static GHashTable *tables[CALL_KINDS];
+static entry pages;
 
 bool sites_hold(const sites *all, uintptr_t site)
 {
@@ -57,19 +58,30 @@ void ledger_remove(call_kind kind, uintptr_t resource)
     g_mutex_unlock(&lock);
 }
 
+void ledger_add_pages(long count, uintptr_t site)
+{
+    g_mutex_lock(&lock);
+    pages = (entry){count > 0 ? site : pages.site, pages.count + count};
+    g_mutex_unlock(&lock);
+}
+
+static size_t count_entry(const entry *found, const sites *excused, sites *held)
+{
+    if (found->count == 0 || sites_hold(excused, found->site))
+        return 0;
+    sites_add(held, found->site);
+    return found->count;
+}
+
 size_t ledger_count(const sites *excused, sites *held)
 {
-    size_t count = 0;
     g_mutex_lock(&lock);
+    size_t count = count_entry(&pages, excused, held);
     for (call_kind kind = 0; kind < CALL_KINDS; kind++) {
         GHashTableIter place;
         g_hash_table_iter_init(&place, table_of(kind));
-        for (entry *found; g_hash_table_iter_next(&place, NULL, (void **)&found);) {
-            if (sites_hold(excused, found->site))
-                continue;
-            sites_add(held, found->site);
-            count += found->count;
-        }
+        for (entry *found; g_hash_table_iter_next(&place, NULL, (void **)&found);)
+            count += count_entry(found, excused, held);
     }
     g_mutex_unlock(&lock);
     return count;

@@ -18,6 +18,8 @@ void sites_add(sites *all, uintptr_t site);
 void ledger_add(const call *from, uintptr_t resource, uintptr_t site);
 /* Ignores what the C library gave by other means. */
 void ledger_remove(call_kind kind, uintptr_t resource);
+/* Mappings are cut up and given back in pieces, so only their sum is kept. */
+void ledger_add_pages(long count, uintptr_t site);
 
 /* Counts what is held, but for what was asked for at these places. Adds its places to held. */
 size_t ledger_count(const sites *excused, sites *held);

@@ -13,15 +13,16 @@ enum { SAMPLE = 12, SLOW_SAMPLE = 3, MAX_COMPLAINTS = 5 };
 
 static const char *const device_names[] = {"cpu", "check", "rehearsal", "cuda", "hsa", "opencl"};
 
-static void use_device(int device)
+static void use_device(int device, bool twice)
 {
     g_setenv("KILN_DEVICE", device == REHEARSAL ? "gpu" : device_names[device], TRUE);
     g_setenv("FAKE_GPU_QUIET", "1", TRUE);
     if (device == REHEARSAL) {
-        g_setenv("KILN_ARCH", "sm_86", TRUE);
+        g_setenv("KILN_ARCH", twice ? "sm_86,sm_90" : "sm_86", TRUE);
         g_setenv("KILN_UNSUPPORTED_ARCH", "1", TRUE);
     } else if (device == CUDA || device == HSA) {
-        test_use_fake_gpu(device == CUDA ? "sm_86" : "gfx908");
+        const char *card = device == CUDA ? "sm_86" : "gfx908";
+        test_use_fake_gpu(twice ? test_format("%s,%s", card, card) : card);
     } else if (device == OPENCL) {
         test_use_opencl("pocl");
     }
@@ -45,7 +46,7 @@ static bool try_one(sweep *s, fault planned)
     verdict result = trial_run(&s->known, planned);
     s->trials[result.kind] += result.reached;
     if (result.complaint)
-        g_string_append_printf(s->complaints, "\n%.1500s", result.complaint);
+        g_string_append_printf(s->complaints, "\n%.600s", result.complaint);
     s->complaint_count += result.complaint != NULL;
     g_free(result.complaint);
     return result.reached && s->complaint_count < MAX_COMPLAINTS;
@@ -87,7 +88,7 @@ static void try_some_calls(sweep *s, guint32 seed, int count)
 
 static void sweep_on(int device, const program *subject)
 {
-    use_device(device);
+    use_device(device, subject->pairs);
     bool reads_cache = subject->compiles || (device == CPU && subject == programs);
     sweep s = {{.subject = subject, .spares_compiler = !reads_cache},
                .complaints = g_string_new(NULL)};
@@ -115,11 +116,40 @@ static void sweep_on(int device, const program *subject)
     g_string_free(s.complaints, TRUE);
 }
 
-#define SWEEP(name, device)              \
-    START_TEST(name)                     \
-    {                                    \
-        sweep_on(device, &programs[_i]); \
-    }                                    \
+/* Most of a sample's time goes on compiling, so it leaves out the programs that do much. */
+static bool is_in_sample(int device, const program *subject)
+{
+    if (subject->compiles || subject->warms_up)
+        return false;
+    if (device == CPU || subject->device)
+        return true;
+    return device == OPENCL ? g_str_equal(subject->name, "updates")
+                            : subject->inspect || subject == programs;
+}
+
+/* The program of this number among those that suit the device, or NULL. */
+static const program *program_for(int device, int number)
+{
+    for (const program *subject = programs; subject < programs + program_count; subject++)
+        if ((!subject->device || g_str_equal(subject->device, device_names[device])) &&
+            (*choice() || is_in_sample(device, subject)) && number-- == 0)
+            return subject;
+    return NULL;
+}
+
+static int count_programs(int device)
+{
+    int count = 0;
+    while (program_for(device, count))
+        count++;
+    return count;
+}
+
+#define SWEEP(name, device)                        \
+    START_TEST(name)                               \
+    {                                              \
+        sweep_on(device, program_for(device, _i)); \
+    }                                              \
     END_TEST
 
 SWEEP(cpu_survives_each_failure, CPU)
@@ -131,17 +161,12 @@ SWEEP(opencl_survives_each_failure, OPENCL)
 
 TEST_SUITE(sweep)
 {
-    bool whole = *choice();
-    if (whole)
+    if (*choice())
         tcase_set_timeout(tests, 0);
-    /* The programs that compile come last. The sample leaves those with many kernels to the CPU. */
-    int portable = 0;
-    while (!programs[portable].compiles && (whole || !programs[portable].warms_up))
-        portable++;
-    tcase_add_loop_test(tests, cpu_survives_each_failure, 0, (int)program_count);
-    tcase_add_loop_test(tests, check_survives_each_failure, 0, portable);
-    tcase_add_loop_test(tests, rehearsal_survives_each_failure, 0, portable);
-    tcase_add_loop_test(tests, cuda_survives_each_failure, 0, portable);
-    tcase_add_loop_test(tests, hsa_survives_each_failure, 0, portable);
-    tcase_add_loop_test(tests, opencl_survives_each_failure, 0, portable);
+    tcase_add_loop_test(tests, cpu_survives_each_failure, 0, count_programs(CPU));
+    tcase_add_loop_test(tests, check_survives_each_failure, 0, count_programs(CHECK));
+    tcase_add_loop_test(tests, rehearsal_survives_each_failure, 0, count_programs(REHEARSAL));
+    tcase_add_loop_test(tests, cuda_survives_each_failure, 0, count_programs(CUDA));
+    tcase_add_loop_test(tests, hsa_survives_each_failure, 0, count_programs(HSA));
+    tcase_add_loop_test(tests, opencl_survives_each_failure, 0, count_programs(OPENCL));
 }
