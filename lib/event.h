@@ -44,10 +44,11 @@ struct kiln_event {
      * to device. Either may be NULL. */
     kiln_status (*call)(kiln_event *event);
     kiln_device *device;
-    bool call_is_brief; /* any thread may make it */
-    bool cleans_up;     /* follows all earlier commands of the queue, and runs even if they fail */
-    bool chose_local;   /* the user left the local size to Kiln */
-    bool stands_in;     /* for a recorded command, and never enters the schedule */
+    bool call_is_brief;          /* any thread may make it */
+    bool call_is_self_contained; /* as a task may be */
+    bool cleans_up;   /* follows all earlier commands of the queue, and runs even if they fail */
+    bool chose_local; /* the user left the local size to Kiln */
+    bool stands_in;   /* for a recorded command, and never enters the schedule */
     kiln_fence fence;
     kiln_kernel *kernel; /* a reference, dropped when the command finishes */
     kiln_graph *graph;   /* likewise */

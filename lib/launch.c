@@ -202,6 +202,7 @@ static kiln_status attach_program(kiln_event *event, kiln_kernel *kernel, const 
     if (!kiln_device_has_streams(device) || atomic_load(&cached->loaded))
         return load(event);
     event->call = load;
+    event->call_is_self_contained = true;
     return KILN_OK;
 }
 

@@ -178,7 +178,7 @@ static kiln_status build_free(kiln_queue *queue, record *entry, kiln_events afte
     *(record **)(*event)->payload = entry;
     (*event)->call = run_free;
     (*event)->call_is_brief = !kiln_device_has_streams(entry->allocation.device);
-    (*event)->cleans_up = true;
+    (*event)->call_is_self_contained = (*event)->cleans_up = true;
     return KILN_OK;
 }
 

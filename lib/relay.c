@@ -1,6 +1,7 @@
 /* Transfers that take several steps, or another device than the queue's. They use queues of their
  * own, from a runtime thread. */
 #include "lib/cpu/cpu.h"
+#include "lib/memory.h"
 #include "lib/transfer.h"
 
 #include <stdlib.h>
@@ -27,10 +28,11 @@ static kiln_status open_port(kiln_reach side, port *opened)
 /* It waits, as a failure may have left commands that use the application's memory. */
 static void close_port(const port *opened)
 {
+    if (!opened->queue)
+        return;
+    kiln_queue_wait(opened->queue);
     if (opened->packed)
-        kiln_free(opened->queue, opened->packed);
-    if (opened->queue)
-        kiln_queue_wait(opened->queue);
+        kiln_deallocate(opened->queue->context, opened->packed);
     kiln_queue_release(opened->queue);
 }
 
@@ -83,6 +85,17 @@ static kiln_status copy_rows(kiln_queue *queue, const kiln_box *box)
             KILN_TRY(kiln_queue_wait(queue));
     }
     return kiln_queue_wait(queue);
+}
+
+static kiln_status copy_rows_across(const port *to, const port *from, const kiln_box *box)
+{
+    kiln_command row = {.kind = KILN_COMMAND_COPY, .copy.bytes = box->width};
+    for (size_t i = 0; i < box->rows * box->slices; i++) {
+        row.copy.to = (char *)box->to + kiln_box_row_at(box, box->to_pitch, i);
+        row.copy.from = (const char *)box->from + kiln_box_row_at(box, box->from_pitch, i);
+        KILN_TRY(copy(to, from, &row));
+    }
+    return KILN_OK;
 }
 
 static size_t bytes_of(const kiln_box *box)
@@ -157,8 +170,10 @@ static kiln_status copy_box(port *to, port *from, const kiln_box *box)
     size_t rows = box->rows * box->slices;
     /* Within one device, this is reached only if there is no compiler to build a kernel. */
     bool within = to->queue && from->queue && to->queue->device == from->queue->device;
+    bool across = to->queue && from->queue && !within;
     if (within || rows <= FEW_ROWS || box->width >= LONG_ROW_BYTES)
-        return copy_rows(to->queue ? to->queue : from->queue, box);
+        return across ? copy_rows_across(to, from, box)
+                      : copy_rows(to->queue ? to->queue : from->queue, box);
 
     void *staging = malloc(kiln_min(bytes_of(box), STAGING_BYTES));
     if (!staging)

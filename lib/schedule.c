@@ -313,7 +313,9 @@ static void start(kiln_event *event, progress *p)
     } else if (event->call_is_brief) {
         run_command(event, kiln_outcome_of(event->call(event)), p);
     } else {
-        event->task = (kiln_task){.run = make_call, .finish = resume_after_call};
+        event->task = (kiln_task){.run = make_call,
+                                  .finish = resume_after_call,
+                                  .self_contained = event->call_is_self_contained};
         kiln_tasks_post(&event->task);
     }
 }
@@ -340,13 +342,14 @@ static void carry_out(progress *p)
 static void make_call(kiln_task *task)
 {
     kiln_event *event = KILN_CONTAINER(task, kiln_event, task);
+    const kiln_event *outer = current;
     current = event;
     if (kiln_event_is_host_task(event))
         kiln_past_observe(event);
     if (event->command.times)
         kiln_event_timing(event)->began_ns = kiln_now_ns();
     event->reported = kiln_outcome_of(event->call(event));
-    current = NULL;
+    current = outer;
 }
 
 /* Each thread that moves a command along holds a reference to it meanwhile: other threads may

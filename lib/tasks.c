@@ -2,6 +2,8 @@
 
 #include "lib/thread.h"
 
+#include <stdatomic.h>
+
 enum { MAX_THREADS = 4096, LINGER_NS = 500000000 };
 
 typedef struct {
@@ -17,6 +19,8 @@ typedef struct {
 #define EMPTY_POOL {.lock = PTHREAD_MUTEX_INITIALIZER, .posted = PTHREAD_COND_INITIALIZER}
 
 static task_pool pool = EMPTY_POOL;
+static atomic_bool stalled;
+static _Thread_local unsigned depth; /* of the tasks that this thread is inside */
 static _Thread_local bool finishing; /* inside a task's finish, and still counted as free */
 
 static void serve(void *unused);
@@ -38,14 +42,17 @@ static void staff(void)
         return;
     if (pool.asleep > 0)
         pthread_cond_signal(&pool.posted);
-    else if (pool.threads < MAX_THREADS)
-        (void)add_thread(); /* Without it the task waits for a running one to end. */
+    else if (pool.threads == MAX_THREADS || add_thread() != KILN_OK)
+        atomic_store(&stalled, true);
 }
 
-static void run_first(void)
+/* before is the task ahead of it in the list, if any. */
+static void run_task(kiln_task *task, kiln_task *before)
 {
-    kiln_task *task = pool.first;
-    pool.first = task->next;
+    *(before ? &before->next : &pool.first) = task->next;
+    if (before && pool.last == task)
+        pool.last = before;
+    depth++;
     if (task->run) {
         pool.free--;
         staff();
@@ -60,6 +67,7 @@ static void run_first(void)
     pthread_mutex_lock(&pool.lock);
     pool.free += !finishing;
     finishing = false;
+    depth--;
 }
 
 /* False if the thread is no longer needed. */
@@ -81,7 +89,7 @@ static void serve(void *unused)
     pthread_mutex_lock(&pool.lock);
     do {
         while (pool.first)
-            run_first();
+            run_task(pool.first, NULL);
     } while (sleep_until_posted());
     pool.threads--;
     pool.free--;
@@ -124,6 +132,36 @@ void kiln_tasks_may_block(void)
     pthread_mutex_lock(&pool.lock);
     pool.free--;
     staff();
+    pthread_mutex_unlock(&pool.lock);
+}
+
+bool kiln_tasks_are_stalled(void)
+{
+    return atomic_load_explicit(&stalled, memory_order_relaxed);
+}
+
+/* A thread that is lent already takes only brief tasks, which bounds its stack. */
+static bool run_one_for_others(void)
+{
+    kiln_task *task = pool.first, *before = NULL;
+    for (; task && task->run && !(task->self_contained && depth == 1); task = task->next)
+        before = task;
+    if (!task)
+        return false;
+    pool.free++;
+    run_task(task, before);
+    pool.free--;
+    return true;
+}
+
+void kiln_tasks_rescue(bool lend)
+{
+    kiln_tasks_may_block();
+    pthread_mutex_lock(&pool.lock);
+    do {
+        atomic_store(&stalled, false);
+        staff();
+    } while (lend && depth > 0 && kiln_tasks_are_stalled() && run_one_for_others());
     pthread_mutex_unlock(&pool.lock);
 }
 

@@ -19,9 +19,11 @@ kiln_status kiln_reach_find(kiln_device *device, const void *address, size_t byt
         return kiln_invalid("%s cannot hold %zu bytes; is the size negative?", subject, bytes);
     kiln_allocation found = {0};
     const kiln_interop *interop = device->driver->interop;
-    if (!kiln_allocation_find(device->context, address, &found) && interop &&
-        interop->recognise(device, address, bytes, &found) != KILN_OK)
-        return kiln_invalid("%s %s", subject, kiln_error_message());
+    kiln_status status = KILN_OK;
+    if (!kiln_allocation_find(device->context, address, &found) && interop)
+        status = interop->recognise(device, address, bytes, &found);
+    if (status != KILN_OK)
+        return kiln_fail(status, "%s %s", subject, kiln_error_message());
     if (!found.base)
         return KILN_OK;
     size_t offset = (size_t)((const char *)address - (const char *)found.base);
@@ -50,6 +52,12 @@ static kiln_status run_blocking(kiln_event *event)
     return status;
 }
 
+static void leave_to_thread(kiln_event *event)
+{
+    event->call = run_blocking;
+    event->call_is_self_contained = true;
+}
+
 /* Given that no side is out of the device's reach. */
 static bool suits_device(const kiln_command *command, kiln_sides sides, const kiln_device *device)
 {
@@ -76,7 +84,7 @@ static kiln_status route(kiln_event *made, kiln_sides sides, kiln_events after, 
     } else if (!suits_device(&made->command, sides, device)) {
         status = kiln_device_for_host_memory(device, &made->device);
     } else if (device->driver->transfer && !device->driver->can_stream(&made->command)) {
-        made->call = run_blocking;
+        leave_to_thread(made);
     } else if (device->driver->moves_with_kernels) {
         kiln_status built = kiln_move_build(made->queue, &made->command, after, event);
         if (built != KILN_ERROR_COMPILE) {
@@ -84,7 +92,7 @@ static kiln_status route(kiln_event *made, kiln_sides sides, kiln_events after, 
             return built;
         }
         /* A program compiled ahead of time may have no compiler to build those kernels. */
-        made->call = run_blocking;
+        leave_to_thread(made);
     } else {
         made->device = device;
     }

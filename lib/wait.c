@@ -12,6 +12,9 @@ enum { GPU_SPIN_NS = 100000 };
 /* A search for a deadlock may visit many commands, so only a wait that has lasted makes one. */
 enum { SUSPICIOUS_NS = 10000000 };
 
+/* How often a sleeper looks for tasks that lack a thread, and how often while there are some. */
+enum { PATROL_NS = 100000000, RESCUE_NS = 1000000 };
+
 /* Deadlines, beside those on the clock. */
 #define AT_ONCE UINT64_C(0)
 #define FOR_EVER UINT64_MAX
@@ -44,11 +47,19 @@ static void spin(const kiln_event *event, uint64_t deadline)
 static void sleep_locked(const kiln_event *event, uint64_t deadline)
 {
     kiln_context *context = event->queue->context;
-    for (uint64_t now; !atomic_load(&event->finished) && (now = kiln_now_ns()) < deadline;)
-        if (deadline == FOR_EVER)
-            pthread_cond_wait(&context->awaited_finished, &context->schedule_lock);
-        else
-            kiln_cond_wait_for(&context->awaited_finished, &context->schedule_lock, deadline - now);
+    uint64_t nap_ns = PATROL_NS;
+    for (uint64_t now; !atomic_load(&event->finished) && (now = kiln_now_ns()) < deadline;) {
+        if (kiln_tasks_are_stalled()) {
+            pthread_mutex_unlock(&context->schedule_lock);
+            kiln_tasks_rescue(deadline == FOR_EVER);
+            pthread_mutex_lock(&context->schedule_lock);
+            nap_ns = RESCUE_NS;
+        }
+        if (!atomic_load(&event->finished))
+            kiln_cond_wait_for(&context->awaited_finished, &context->schedule_lock,
+                               kiln_min(nap_ns, deadline - now));
+        nap_ns = kiln_min(2 * nap_ns, PATROL_NS);
+    }
 }
 
 static void sleep_until(kiln_event *event, uint64_t deadline)

@@ -89,8 +89,9 @@ kiln_status kiln_array_check(const char *function, const kiln_queue *queue, kiln
     if ((uintptr_t)array.start % array.alignment != 0)
         return kiln_invalid("%s: %s is %p, which is not aligned to the %zu bytes of its type",
                             function, array.name, array.start, array.alignment);
-    if (check_memory(queue, array.start, array.count * array.element_bytes) != KILN_OK)
-        return kiln_invalid("%s: %s %s", function, array.name, kiln_error_message());
+    kiln_status status = check_memory(queue, array.start, array.count * array.element_bytes);
+    if (status != KILN_OK)
+        return kiln_fail(status, "%s: %s %s", function, array.name, kiln_error_message());
     return KILN_OK;
 }
 

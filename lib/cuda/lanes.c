@@ -71,7 +71,7 @@ void kiln_cuda_lane_init(kiln_cuda_lane *lane, kiln_device *device, CUstream str
         .device = device,
         .stream = stream,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .watcher = {.run = await_first, .finish = report_first},
+        .watcher = {.run = await_first, .finish = report_first, .self_contained = true},
     };
 }
 

@@ -102,6 +102,8 @@ kiln_status kiln_cuda_recognise(kiln_device *device, const void *address, size_t
     CUresult code = ask_about(device, address, &facts);
     if (code == CUDA_ERROR_INVALID_CONTEXT)
         return KILN_OK; /* cuda.h allows this answer too, for memory that no context knows. */
+    if (code == CUDA_ERROR_OUT_OF_MEMORY)
+        return kiln_cuda_fail(device, code, "cannot be looked up");
     if (code != CUDA_SUCCESS) {
         *found = memory;
         return KILN_OK;

@@ -173,15 +173,25 @@ static bool launch_without_entering(const lane_set *set, const kiln_command *com
            kiln_cuda_enqueue(lane->device, lane->stream, command) == CUDA_SUCCESS;
 }
 
-kiln_status kiln_cuda_submit(kiln_device *device, void *stream, kiln_command *command)
+static kiln_status enter_and_submit(kiln_device *device, lane_set *set, kiln_command *command)
 {
-    lane_set *set = stream;
-    if (launch_without_entering(set, command))
-        return KILN_OK;
     KILN_CUDA_ENTER(device);
     CUresult code = check_not_captured(set);
     if (code == CUDA_SUCCESS)
         code = set->out_of_order ? put_on_any_lane(device, set, command)
                                  : put_on_lane(set->lanes, command);
     return code == CUDA_SUCCESS ? KILN_OK : kiln_cuda_fail_command(device, code, command);
+}
+
+kiln_status kiln_cuda_submit(kiln_device *device, void *stream, kiln_command *command)
+{
+    lane_set *set = stream;
+    if (launch_without_entering(set, command))
+        return KILN_OK;
+    kiln_status status = enter_and_submit(device, set, command);
+    /* The commands before a marker may still be using the application's memory. */
+    if (status == KILN_ERROR_OUT_OF_MEMORY && command->kind == KILN_COMMAND_MARKER &&
+        !set->out_of_order)
+        kiln_cu.StreamSynchronize(set->lanes[0].stream);
+    return status;
 }

@@ -128,12 +128,19 @@ kiln_status kiln_hsa_transfer(kiln_device *device, const kiln_command *command)
 
 /* ---- Between two cards */
 
-static bool may_reach(const kiln_hsa_card *card, const kiln_hsa_card *owner)
+static hsa_status_t ask_reach(const kiln_hsa_card *card, const kiln_hsa_card *owner, bool *reaches)
 {
     hsa_amd_memory_pool_access_t access = HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
-    kiln_hsa.hsa_amd_agent_memory_pool_get_info(card->agent.gpu, owner->agent.device_pool,
-                                                HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, &access);
-    return access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
+    hsa_status_t code = kiln_hsa.hsa_amd_agent_memory_pool_get_info(
+        card->agent.gpu, owner->agent.device_pool, HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, &access);
+    *reaches = access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
+    return code;
+}
+
+static bool may_reach(const kiln_hsa_card *card, const kiln_hsa_card *owner)
+{
+    bool reaches = false;
+    return ask_reach(card, owner, &reaches) == HSA_STATUS_SUCCESS && reaches;
 }
 
 bool kiln_hsa_are_peers(kiln_device *device, kiln_device *source)
@@ -151,11 +158,16 @@ static kiln_status share(kiln_device *device, const void *address)
     KILN_TRY(kiln_hsa_cards(kiln_device_context(device), &card));
     hsa_agent_t peers[MAX_PEERS];
     uint32_t count = 0;
-    for (; card && count < MAX_PEERS; card = card->next)
-        if (may_reach(card, owner))
+    hsa_status_t code = HSA_STATUS_SUCCESS;
+    for (; card && count < MAX_PEERS && code == HSA_STATUS_SUCCESS; card = card->next) {
+        bool reaches = false;
+        code = ask_reach(card, owner, &reaches);
+        if (reaches)
             peers[count++] = card->agent.gpu;
+    }
     hsa_amd_pointer_info_t block = {.size = sizeof block};
-    hsa_status_t code = kiln_hsa.hsa_amd_pointer_info(address, &block, NULL, NULL, NULL);
+    if (code == HSA_STATUS_SUCCESS)
+        code = kiln_hsa.hsa_amd_pointer_info(address, &block, NULL, NULL, NULL);
     if (code == HSA_STATUS_SUCCESS)
         code = kiln_hsa.hsa_amd_agents_allow_access(count, peers, NULL, block.agentBaseAddress);
     if (code != HSA_STATUS_SUCCESS)

@@ -114,6 +114,7 @@ static const call calls[] = {
     HSA(hsa_queue_add_write_index_relaxed, .never_fails = true),
     HSA(hsa_queue_create, .takes = 8),
     HSA(hsa_queue_destroy, RELEASES(1)),
+    HSA(hsa_queue_inactivate, RELEASES(1)), /* all that a lost card allows */
 
     CL_CREATE(clCreateCommandQueue, 4),
     CL_CREATE(clCreateContext, 6),

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { CPU, CHECK, REHEARSAL, CUDA, HSA, OPENCL, DEVICES };
 enum { SAMPLE = 12, SLOW_SAMPLE = 3, MAX_COMPLAINTS = 5 };
@@ -47,7 +48,8 @@ static bool try_one(sweep *s, fault planned)
     s->trials[result.kind] += result.reached;
     if (result.complaint)
         g_string_append_printf(s->complaints, "\n%.600s", result.complaint);
-    s->complaint_count += result.complaint != NULL;
+    if (result.complaint) /* One hang is slow enough. */
+        s->complaint_count += strstr(result.complaint, HANGS) ? MAX_COMPLAINTS : 1;
     g_free(result.complaint);
     return result.reached && s->complaint_count < MAX_COMPLAINTS;
 }
@@ -57,7 +59,8 @@ static void try_every_call(sweep *s)
 {
     for (size_t number = 1; s->complaint_count < MAX_COMPLAINTS; number++) {
         bool reached = try_one(s, (fault){.number = number});
-        if (!try_one(s, (fault){.number = number, .persists = true}) && !reached &&
+        if (s->complaint_count < MAX_COMPLAINTS &&
+            !try_one(s, (fault){.number = number, .persists = true}) && !reached &&
             number > s->known.calls)
             return;
     }

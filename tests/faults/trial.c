@@ -136,7 +136,7 @@ static void outlive_device(const program *subject, fixture *f, kiln_status statu
     fixture_close(f);
     f->settings.device = "cpu";
     if (shared->reached)
-        require(run_once(subject, f), "on the CPU afterwards");
+        require(run_once(subject->device ? programs : subject, f), "on the CPU afterwards");
     fixture_tidy(f);
 }
 
@@ -266,7 +266,7 @@ static char *in_child(const survey *known, fault planned, void (*work)(void))
     if (status == 0)
         return NULL;
     const char *end = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "Wrong";
-    return g_strdup_printf("%s. %s", ended ? end : "It hangs", g_strchomp(said->str));
+    return g_strdup_printf("%s. %s", ended ? end : HANGS, g_strchomp(said->str));
 }
 
 char *survey_make(survey *made)

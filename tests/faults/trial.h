@@ -22,6 +22,8 @@ typedef struct {
     const char *device_rule; /* in place of those, a rule for the GPU's double */
 } fault;
 
+#define HANGS "It hangs"
+
 typedef struct {
     bool reached;
     call_kind kind;
