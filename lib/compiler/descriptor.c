@@ -2,6 +2,7 @@
 
 #include "common/protocol.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,8 +26,11 @@ kiln_descriptor kiln_descriptor_keep(int opened)
 bool kiln_descriptor_is_ours(const kiln_descriptor *descriptor)
 {
     struct stat info;
-    return descriptor->number >= 0 && fstat(descriptor->number, &info) == 0 &&
-           info.st_dev == descriptor->device && info.st_ino == descriptor->inode;
+    if (descriptor->number < 0)
+        return false;
+    if (fstat(descriptor->number, &info) != 0)
+        return errno == ENOMEM; /* which says nothing about the file */
+    return info.st_dev == descriptor->device && info.st_ino == descriptor->inode;
 }
 
 void kiln_descriptor_close(kiln_descriptor *descriptor)

@@ -231,6 +231,7 @@ static const char *take_file(kiln_trace *trace)
     if (alone && ftruncate(trace->file.number, 0) != 0)
         return strerror(errno);
     set_lock(trace, F_OFD_SETLK, F_RDLCK, LOCK_IN_USE);
+    set_lock(trace, F_OFD_SETLK, F_UNLCK, LOCK_WRITING);
     kiln_trace_add(trace, "process_name", "\"ph\":\"M\"", "name", program_invocation_short_name);
     write_out(trace);
     return trace->error ? strerror(trace->error) : NULL;

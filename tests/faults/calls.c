@@ -53,7 +53,7 @@ static const call calls[] = {
     FILE_(fgets, 0, EIO, PLAIN),
     FILE_(flock, -1, ENOLCK, .polls = true),
     FILE_(fopen, 0, EMFILE, .takes = IN_RESULT),
-    FILE_(fstat, -1, EIO, PLAIN),
+    FILE_(fstat, -1, ENOMEM, PLAIN),
     FILE_(fstatat, -1, EIO, .polls = true),
     FILE_(ftruncate, -1, EIO, PLAIN),
     FILE_(getcwd, 0, ENOENT, PLAIN),

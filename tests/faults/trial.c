@@ -79,9 +79,15 @@ static void require(kiln_status status, const char *when)
         complain("%s: %s: %s", when, kiln_status_name(status), kiln_error_message());
 }
 
+/* Warnings are expected, and would bury a complaint. */
+static void ignore(void *data, kiln_log_level level, const char *message)
+{
+    (void)data, (void)level, (void)message;
+}
+
 static fixture fixture_for(const program *subject)
 {
-    fixture f = {.settings = {.struct_size = sizeof f.settings, .threads = 2}};
+    fixture f = {.settings = {.struct_size = sizeof f.settings, .threads = 2, .log = ignore}};
     g_autofree char *own = g_strdup_printf("%d", getpid());
     if (subject->compiles)
         f.settings.cache_dir = test_scratch_path(own);
