@@ -85,6 +85,11 @@ static bool has_finished(const kiln_event *event)
     return !event || atomic_load_explicit(&event->finished, memory_order_acquire);
 }
 
+static bool has_failed(const kiln_event *event)
+{
+    return has_finished(event) && event->outcome.status != KILN_OK;
+}
+
 /* Each follows the one before, so those that have arrived come first. */
 static size_t count_arrived(const kiln_uses *grounds)
 {
@@ -104,9 +109,8 @@ static void settle_grounds(kiln_segment *segment)
 {
     kiln_uses *grounds = &segment->grounds;
     size_t arrived = count_arrived(grounds);
-    const kiln_use *next = arrived < grounds->count ? &grounds->items[arrived] : NULL;
-    if (next && has_finished(next->event) && next->event->outcome.status != KILN_OK) {
-        segment->writer.replica = next->replica;
+    if (arrived < grounds->count && has_failed(grounds->items[arrived].event)) {
+        segment->writer.replica = grounds->items[arrived].replica;
         empty(grounds);
     } else if (arrived > 0 && 2 * arrived >= grounds->count) {
         for (size_t i = 0; i < arrived; i++)
@@ -216,7 +220,9 @@ void kiln_segment_set_writer(kiln_segment *segment, kiln_use writer)
 static void destroy(void *data)
 {
     kiln_segment *segment = data;
-    kiln_segment_set_writer(segment, (kiln_use){0});
+    kiln_event_release(segment->writer.event);
+    empty(&segment->copies);
+    empty(&segment->readers);
     empty(&segment->grounds);
     free(segment->grounds.items);
     free(segment->copies.items);

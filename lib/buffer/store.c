@@ -138,9 +138,9 @@ static void destroy_on_own_thread(kiln_task *task)
 }
 
 /* It waits for one user at a time, so it needs no memory and cannot fail. */
-static void destroy_once_unused(kiln_task *task)
+static void destroy_once_unused(kiln_store *store)
 {
-    kiln_store *store = KILN_CONTAINER(task, kiln_store, reaper);
+    kiln_task *task = &store->reaper;
     /* Once it is on the list, another thread may destroy the store, and the context with it. */
     kiln_context *context = store->context;
     kiln_context_retain(context);
@@ -163,6 +163,11 @@ static void destroy_once_unused(kiln_task *task)
     }
 }
 
+static void look_again(kiln_task *task)
+{
+    destroy_once_unused(KILN_CONTAINER(task, kiln_store, reaper));
+}
+
 static void warn_of_loss(const kiln_store *store)
 {
     size_t lost = 0;
@@ -183,6 +188,6 @@ void kiln_store_release(kiln_store *store)
     kiln_store_end_mappings(store);
     if (store->host.borrowed)
         warn_of_loss(store);
-    store->reaper = (kiln_task){.finish = destroy_once_unused};
-    destroy_once_unused(&store->reaper);
+    store->reaper = (kiln_task){.finish = look_again};
+    destroy_once_unused(store);
 }

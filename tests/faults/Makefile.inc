@@ -1,6 +1,9 @@
 # Failure at every point: each call that libkiln makes is failed in turn.
+# Its many forks are slow under a sanitizer, so there it is built and run only on request.
+if !SANITIZED
 check_PROGRAMS += tests/faults/faults.test
 TESTS += tests/faults/faults.test
+endif
 tests_faults_faults_test_SHORTNAME = f
 tests_faults_faults_test_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_faults_test_LDFLAGS = -pthread -no-install

@@ -119,15 +119,14 @@ static void sweep_on(int device, const program *subject)
     g_string_free(s.complaints, TRUE);
 }
 
-/* Most of a sample's time goes on compiling, so it leaves out the programs that do much. */
+/* Most of a sample's time goes on compiling and on starting drivers, so it has few programs. */
 static bool is_in_sample(int device, const program *subject)
 {
     if (subject->compiles || subject->warms_up)
         return false;
-    if (device == CPU || subject->device)
+    if (device == CPU || subject->device || g_str_equal(subject->name, "updates"))
         return true;
-    return device == OPENCL ? g_str_equal(subject->name, "updates")
-                            : subject->inspect || subject == programs;
+    return (device == CUDA || device == HSA) && (subject == programs || subject->pairs);
 }
 
 /* The program of this number among those that suit the device, or NULL. */
