@@ -99,6 +99,7 @@ START_TEST(opencl_c_has_collectives_and_c11s_atomics)
     ck_assert_uint_eq(cells[0], greatest);
     ck_assert_uint_eq(cells[2], ITEMS * (ITEMS - 1) / 2);
     ck_assert_uint_eq(cells[3], 1);
+    kiln_kernel_release(kernel);
     kiln_module_release(module);
 }
 END_TEST

@@ -32,7 +32,8 @@ static int64_t random_integer(GRand *random)
     uint64_t bits = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
     if (g_rand_int_range(random, 0, 8) == 0)
         bits = g_rand_boolean(random) ? INT64_MAX : (uint64_t)INT64_MIN;
-    return (int64_t)bits >> MAX(g_rand_int_range(random, -32, 64), 0);
+    int shift = g_rand_int_range(random, -32, 64);
+    return (int64_t)bits >> MAX(shift, 0);
 }
 
 typedef struct {

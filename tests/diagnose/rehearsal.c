@@ -119,6 +119,8 @@ START_TEST(a_launch_is_refused_memory_that_the_card_could_not_reach)
     ASSERT_OK(kiln_copy(second, plain, theirs, sizeof plain, NULL));
     ASSERT_OK(kiln_queue_wait(second));
     ck_assert_uint_eq(plain[0], 4 * (4 * 5 + 1) + 2);
+    ASSERT_OK(kiln_free(first, mine));
+    ASSERT_OK(kiln_free(second, theirs));
 }
 END_TEST
 
@@ -155,6 +157,8 @@ START_TEST(pointers_in_device_memory_mean_the_same_to_kernels_and_the_host)
         ck_assert_int_eq(host[i].value, i * (i + 1) / 2 + 1);
         ck_assert_ptr_eq(host[i].last, nodes);
     }
+    ASSERT_OK(kiln_free(queue, nodes));
+    ASSERT_OK(kiln_free(queue, out));
 }
 END_TEST
 
