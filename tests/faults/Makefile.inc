@@ -1,5 +1,5 @@
 # Failure at every point: each call that libkiln makes is failed in turn.
-# Its many forks are slow under a sanitizer, so there it is built and run only on request.
+# It finds leaks by itself, and its many processes would be slow under a sanitizer.
 if !SANITIZED
 check_PROGRAMS += tests/faults/faults.test
 TESTS += tests/faults/faults.test

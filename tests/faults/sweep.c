@@ -89,11 +89,20 @@ static void try_some_calls(sweep *s, guint32 seed, int count)
                            .persists = i % 2});
 }
 
+/* What is kept for the whole process: HSA's cards, their engines and its signals, which have two
+ * parts; and a trace with its file. */
+static size_t count_lasting(int device, const program *subject)
+{
+    return (device == HSA ? 4 : 0) + (subject->traces ? 2 : 0);
+}
+
 static void sweep_on(int device, const program *subject)
 {
     use_device(device, subject->pairs);
     bool reads_cache = subject->compiles || (device == CPU && subject == programs);
-    sweep s = {{.subject = subject, .spares_compiler = !reads_cache},
+    sweep s = {{.subject = subject,
+                .spares_compiler = !reads_cache,
+                .lasting_count = count_lasting(device, subject)},
                .complaints = g_string_new(NULL)};
     const char *complaint = survey_make(&s.known);
     ck_assert_msg(!complaint, "%s: %s", subject->name, complaint);

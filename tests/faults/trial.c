@@ -175,6 +175,14 @@ static void run_with_fault(const program *subject)
     fixture_close(&f);
 }
 
+static void complain_of_leak(size_t count, const sites *held)
+{
+    fprintf(stderr, "%zu things leak, from", count);
+    for (size_t i = 0; i < held->count; i++)
+        fprintf(stderr, " %#zx", (size_t)held->items[i]);
+    complain("\n");
+}
+
 /* Releasing does not wait, so Kiln's threads may still be at it. */
 static void await_release(void)
 {
@@ -187,10 +195,7 @@ static void await_release(void)
             return;
         g_usleep(pause_us);
     }
-    fprintf(stderr, "%zu things leak, from", count);
-    for (size_t i = 0; i < held.count; i++)
-        fprintf(stderr, " %#zx", (size_t)held.items[i]);
-    complain("\n");
+    complain_of_leak(count, &held);
 }
 
 static void try_fault(void)
@@ -207,10 +212,9 @@ static void learn_compiler(void)
     require(fixture_compile(&f), "compiling");
 }
 
-/* Only drivers and traces leave anything, and no more than this. */
 static void learn_lasting(void)
 {
-    enum { MOST = 12, STEADY_LOOKS = 20, LOOK_US = 5000 };
+    enum { STEADY_LOOKS = 20, LOOK_US = 5000 };
     run_with_fault(shared->found.subject);
     size_t count = SIZE_MAX;
     sites *held = &shared->found.lasting;
@@ -219,9 +223,9 @@ static void learn_lasting(void)
         size_t before = count;
         held->count = 0;
         count = ledger_count(&(sites){0}, held);
-        steady = count == before && held->count <= MOST ? steady + 1 : 0;
+        steady = count == before && held->count <= shared->found.lasting_count ? steady + 1 : 0;
         if (looks * LOOK_US > LEAK_TICKS * TICK_MS * 1000)
-            complain("%zu things are left with no failure at all", count);
+            complain_of_leak(count, held);
     }
     shared->found.calls = calls;
 }

@@ -12,8 +12,9 @@ typedef struct {
      * CPU's start, and the programs that compile, have those calls fail. */
     bool spares_compiler;
     sites compiler;
-    sites lasting; /* what is asked for here is kept until the process ends */
-    size_t calls;  /* in a run with no failure */
+    sites lasting;        /* what is asked for here is kept until the process ends */
+    size_t lasting_count; /* the most such places that there should be */
+    size_t calls;         /* in a run with no failure */
 } survey;
 
 typedef struct {
