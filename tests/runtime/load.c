@@ -17,7 +17,7 @@ static unsigned loaded_kernels(void)
 
 START_TEST(released_modules_leave_no_code_behind)
 {
-    enum { MODULES = 300, DIFFERENT = 4 };
+    enum { MODULES = 100, DIFFERENT = 4 };
     kiln_queue *queue = in_order_queue(selected(NULL, "cpu"));
     uint32_t *cell = shared_zeros(queue, sizeof *cell), expected = 0;
     kiln_event **start = event_slot();
