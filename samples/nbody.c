@@ -109,8 +109,12 @@ static double milliseconds(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1) {
+        fprintf(stderr, "nbody takes no arguments, but was given '%s'\n", argv[1]);
+        return 2;
+    }
     static cloud on_host, on_device;
     for (size_t i = 0; i < STARS; i++)
         on_host.positions[i] =

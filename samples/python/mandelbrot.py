@@ -3,6 +3,7 @@
     python3 mandelbrot.py      with NumPy and llvmlite installed, and Kiln's bin folder on PATH
 """
 
+import argparse
 import sys
 
 import kiln
@@ -72,6 +73,7 @@ def escape_in_numpy(points: NDArray[np.complex128]) -> NDArray[np.int32]:
 
 
 def main() -> int:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     across, down = np.meshgrid(np.linspace(-2.1, 0.7, COLUMNS), np.linspace(-1.15, 1.15, ROWS))
     points = across + 1j * down
     try:
