@@ -48,9 +48,11 @@ static bool write_source(int fd, const kiln_prepare_job *job, kiln_bytes text)
 {
     g_autofree char *escaped = g_strescape(job->name, NULL);
     g_autofree char *after = kiln_cuda_instantiations(job);
+    g_autofree char *mended =
+        job->language == KILN_LANGUAGE_CUDA ? kiln_cuda_mend_launches(text) : NULL;
     return dprintf(fd, "#line 1 \"%s\"\n", escaped) > 0 &&
-           write(fd, text.data, text.size) == (ssize_t)text.size && dprintf(fd, "%s", after) >= 0 &&
-           lseek(fd, 0, SEEK_SET) == 0;
+           write(fd, mended ? mended : text.data, text.size) == (ssize_t)text.size &&
+           dprintf(fd, "%s", after) >= 0 && lseek(fd, 0, SEEK_SET) == 0;
 }
 
 /* Kernels choose their code by these macros, and spir64 would claim every extension. */
@@ -130,6 +132,10 @@ static kiln_status run(const kiln_prepare_job *job, bool line_tables, const clan
         start = diagnostics;
     while (start > diagnostics && start[-1] != '\n')
         start--;
+    const char *advice = job->language == KILN_LANGUAGE_CUDA ? kiln_cuda_advice(start) : NULL;
+    if (advice)
+        return kiln_fail(KILN_ERROR_COMPILE, "%s does not compile. %s:\n%s", job->name, advice,
+                         start);
     return kiln_fail(KILN_ERROR_COMPILE, "%s does not compile:\n%s", job->name, start);
 }
 

@@ -42,6 +42,19 @@ void kiln_kernel_set_warp_use(LLVMValueRef kernel, const char *use)
                                                       strlen(warp_attribute), use, strlen(use)));
 }
 
+static const char leavers_attribute[] = "kiln-leavers";
+
+bool kiln_kernel_allows_leavers(LLVMValueRef kernel)
+{
+    return LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, leavers_attribute,
+                                         strlen(leavers_attribute));
+}
+
+void kiln_kernel_allow_leavers(LLVMValueRef kernel)
+{
+    LLVMAddTargetDependentFunctionAttr(kernel, leavers_attribute, "");
+}
+
 static kiln_param_kind kind_of(LLVMTypeRef type)
 {
     if (LLVMGetTypeKind(type) != LLVMPointerTypeKind)

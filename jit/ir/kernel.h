@@ -24,6 +24,10 @@ bool kiln_kernel_is_marked(LLVMValueRef kernel, unsigned param, const char *attr
 const char *kiln_kernel_warp_use(LLVMValueRef kernel);
 void kiln_kernel_set_warp_use(LLVMValueRef kernel, const char *use);
 
+/* Whether a barrier waits only for the items that have not returned, as in CUDA. */
+bool kiln_kernel_allows_leavers(LLVMValueRef kernel);
+void kiln_kernel_allow_leavers(LLVMValueRef kernel);
+
 /* Reads reqd_work_group_size. Gives false, and zeros, if the kernel has none. */
 bool kiln_kernel_required_local(LLVMValueRef kernel, uint32_t size[3]);
 

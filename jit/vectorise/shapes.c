@@ -15,7 +15,8 @@ static const kiln_shape varying = {.kind = KILN_SHAPE_VARYING};
 
 kiln_shape kiln_shape_of(const kiln_shapes *shapes, LLVMValueRef value)
 {
-    if (shapes->extent == KILN_ACROSS_GROUP && value == shapes->options.private_memory)
+    if (shapes->extent == KILN_ACROSS_GROUP &&
+        (value == shapes->options.private_memory || LLVMIsAAllocaInst(value)))
         return varying;
     if (!LLVMIsAInstruction(value))
         return uniform;

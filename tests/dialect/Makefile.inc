@@ -7,6 +7,7 @@ tests_dialect_dialect_test_LDADD = $(TEST_LIBS) lib/libkiln.la -lm
 EXTRA_tests_dialect_dialect_test_DEPENDENCIES = $(private_PROGRAMS) $(private_DATA)
 tests_dialect_dialect_test_SOURCES = \
 	tests/dialect/cuda.c tests/dialect/cuda_fixture.h tests/dialect/cuda/results.h \
+	tests/dialect/cuda_habits.c \
 	tests/dialect/cuda_numbers.c \
 	tests/dialect/cuda_warps.c \
 	tests/dialect/fixture.c tests/dialect/fixture.h \
@@ -22,7 +23,11 @@ EXTRA_DIST += \
 	tests/dialect/stored/sample.c \
 	tests/dialect/stored/sample.cl \
 	tests/dialect/stored/sample.h
-EXTRA_DIST += tests/dialect/cuda/blocks.cu tests/dialect/cuda/numbers.cu tests/dialect/cuda/warps.cu
+EXTRA_DIST += \
+	tests/dialect/cuda/blocks.cu \
+	tests/dialect/cuda/habits.cu \
+	tests/dialect/cuda/numbers.cu \
+	tests/dialect/cuda/warps.cu
 
 if HAVE_OPENCL
 tests_dialect_dialect_test_SOURCES += tests/dialect/opencl_peer.c

@@ -241,8 +241,9 @@ END_TEST
 START_TEST(textures_are_refused_by_name)
 {
     static const char code[] = "texture<float, 2> image;";
-    ASSERT_CONTAINS(refusal_of(code, strlen(code), CUDA()),
-                    "test.cu:1:1: error: 'texture<float, 2>' is unavailable: Kiln has no textures");
+    const char *message = refusal_of(code, strlen(code), CUDA());
+    ASSERT_CONTAINS(message, "Kiln has no textures");
+    ASSERT_CONTAINS(message, "test.cu:1:1: error: no template named 'texture'");
 }
 END_TEST
 

@@ -54,3 +54,13 @@ __KILN_COMPLEX(cuDoubleComplex, double, )
 
 typedef cuFloatComplex cuComplex;
 #define make_cuComplex make_cuFloatComplex
+
+__KILN_BOTH cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex a)
+{
+    return {a.x, a.y};
+}
+
+__KILN_BOTH cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex a)
+{
+    return {(float)a.x, (float)a.y};
+}

@@ -11,6 +11,7 @@ extern "C" int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared 
 
 const char *cudaGetErrorName(cudaError_t), *cudaGetErrorString(cudaError_t);
 cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth);
+cudaPos make_cudaPos(size_t x, size_t y, size_t z);
 cudaPitchedPtr make_cudaPitchedPtr(void *memory, size_t pitch, size_t width, size_t height);
 
 typedef cudaError_t __kiln_host_call(...);
@@ -18,20 +19,21 @@ typedef cudaError_t __kiln_host_call(...);
 __kiln_host_call cudaGetLastError, cudaPeekAtLastError, cudaDriverGetVersion, cudaRuntimeGetVersion;
 
 __kiln_host_call cudaChooseDevice, cudaDeviceCanAccessPeer, cudaDeviceDisablePeerAccess,
-    cudaDeviceEnablePeerAccess, cudaDeviceGetAttribute, cudaDeviceGetLimit,
-    cudaDeviceGetStreamPriorityRange, cudaDeviceReset, cudaDeviceSetCacheConfig, cudaDeviceSetLimit,
-    cudaDeviceSetSharedMemConfig, cudaDeviceSynchronize, cudaGetDevice, cudaGetDeviceCount,
-    cudaGetDeviceProperties, cudaSetDevice, cudaSetDeviceFlags, cudaThreadExit,
-    cudaThreadSynchronize;
+    cudaDeviceEnablePeerAccess, cudaDeviceGetAttribute, cudaDeviceGetLimit, cudaDeviceGetPCIBusId,
+    cudaDeviceGetSharedMemConfig, cudaDeviceGetStreamPriorityRange, cudaDeviceReset,
+    cudaDeviceSetCacheConfig, cudaDeviceSetLimit, cudaDeviceSetSharedMemConfig,
+    cudaDeviceSynchronize, cudaGetDevice, cudaGetDeviceCount, cudaGetDeviceProperties,
+    cudaSetDevice, cudaSetDeviceFlags, cudaThreadExit, cudaThreadSynchronize;
 
 __kiln_host_call cudaFree, cudaFreeAsync, cudaFreeHost, cudaGetSymbolAddress, cudaGetSymbolSize,
     cudaHostAlloc, cudaHostGetDevicePointer, cudaHostRegister, cudaHostUnregister, cudaMalloc,
     cudaMalloc3D, cudaMallocAsync, cudaMallocHost, cudaMallocManaged, cudaMallocPitch,
-    cudaMemAdvise, cudaMemGetInfo, cudaMemPrefetchAsync;
+    cudaMemAdvise, cudaMemGetInfo, cudaMemPrefetchAsync, cudaPointerGetAttributes;
 
-__kiln_host_call cudaMemcpy, cudaMemcpy2D, cudaMemcpy2DAsync, cudaMemcpyAsync, cudaMemcpyFromSymbol,
-    cudaMemcpyFromSymbolAsync, cudaMemcpyPeer, cudaMemcpyPeerAsync, cudaMemcpyToSymbol,
-    cudaMemcpyToSymbolAsync, cudaMemset, cudaMemset2D, cudaMemset3D, cudaMemsetAsync;
+__kiln_host_call cudaMemcpy, cudaMemcpy2D, cudaMemcpy2DAsync, cudaMemcpy3D, cudaMemcpy3DAsync,
+    cudaMemcpyAsync, cudaMemcpyFromSymbol, cudaMemcpyFromSymbolAsync, cudaMemcpyPeer,
+    cudaMemcpyPeerAsync, cudaMemcpyToSymbol, cudaMemcpyToSymbolAsync, cudaMemset, cudaMemset2D,
+    cudaMemset2DAsync, cudaMemset3D, cudaMemsetAsync;
 
 __kiln_host_call cudaEventCreate, cudaEventCreateWithFlags, cudaEventDestroy, cudaEventElapsedTime,
     cudaEventQuery, cudaEventRecord, cudaEventSynchronize, cudaStreamAddCallback,
@@ -43,5 +45,5 @@ __kiln_host_call cudaGraphCreate, cudaGraphDestroy, cudaGraphExecDestroy, cudaGr
     cudaGraphLaunch, cudaStreamBeginCapture, cudaStreamEndCapture;
 
 __kiln_host_call cudaFuncGetAttributes, cudaFuncSetAttribute, cudaFuncSetCacheConfig,
-    cudaLaunchCooperativeKernel, cudaLaunchHostFunc, cudaLaunchKernel,
+    cudaFuncSetSharedMemConfig, cudaLaunchCooperativeKernel, cudaLaunchHostFunc, cudaLaunchKernel,
     cudaOccupancyMaxActiveBlocksPerMultiprocessor, cudaOccupancyMaxPotentialBlockSize;

@@ -5,7 +5,7 @@
 
 #define __KILN_UPDATE(name, T, function, scope)                                           \
     __device__ T __kiln_##name(T *, T, int order, int) __asm__("kiln_atomic_" #function); \
-    __KILN_DEVICE T name(T *pointer, T value)                                             \
+    __KILN_DEFAULT __KILN_DEVICE T name(T *pointer, T value)                              \
     {                                                                                     \
         return __kiln_##name(pointer, value, __ATOMIC_RELAXED, scope);                    \
     }
@@ -24,7 +24,7 @@
     __KILN_UPDATE(atomicXor##suffix, T, fetch_xor_##t, scope)                          \
     __device__ bool __kiln_atomicCAS(T *, T *, T, int order,                           \
                                      int) __asm__("kiln_atomic_compare_exchange_" #t); \
-    __KILN_DEVICE T atomicCAS##suffix(T *pointer, T expected, T value)                 \
+    __KILN_DEFAULT __KILN_DEVICE T atomicCAS##suffix(T *pointer, T expected, T value)  \
     {                                                                                  \
         __kiln_atomicCAS(pointer, &expected, value, __ATOMIC_RELAXED, scope);          \
         return expected;                                                               \
@@ -54,8 +54,8 @@ __KILN_ATOMICS(_block, 1)
 __KILN_ATOMICS(, 2)
 __KILN_ATOMICS(_system, 3)
 
-__KILN_DEVICE unsigned short atomicCAS(unsigned short *pointer, unsigned short expected,
-                                       unsigned short value)
+__KILN_DEFAULT __KILN_DEVICE unsigned short atomicCAS(unsigned short *pointer,
+                                                      unsigned short expected, unsigned short value)
 {
     __atomic_compare_exchange_n(pointer, &expected, value, false, __ATOMIC_RELAXED,
                                 __ATOMIC_RELAXED);

@@ -37,10 +37,16 @@ __KILN_HINTED_LOAD(__ldcg)
 __KILN_HINTED_LOAD(__ldcs)
 __KILN_HINTED_LOAD(__ldlu)
 
-#define __KILN_HINTED_STORE(name)                                            \
-    template <class T, class U> __KILN_DEVICE void name(T *pointer, U value) \
-    {                                                                        \
-        *pointer = value;                                                    \
+template <class T> __KILN_DEVICE T __ldcv(const T *pointer)
+{
+    asm volatile("" ::: "memory");
+    return *pointer;
+}
+
+#define __KILN_HINTED_STORE(name)                                                \
+    template <class T, class U = T> __KILN_DEVICE void name(T *pointer, U value) \
+    {                                                                            \
+        *pointer = value;                                                        \
     }
 __KILN_HINTED_STORE(__stwb)
 __KILN_HINTED_STORE(__stcg)
@@ -56,6 +62,11 @@ __KILN_DEVICE void __nanosleep(unsigned)
 [[noreturn]] __KILN_DEVICE void __trap()
 {
     __builtin_trap();
+}
+
+__KILN_DEVICE void __brkpt()
+{
+    __trap();
 }
 
 extern "C" __device__ __attribute__((noreturn)) void
@@ -101,17 +112,6 @@ __device__ unsigned __urhadd(unsigned, unsigned) __KILN_AS(urhadd);
     }
 __KILN_FUNNEL_SHIFTS(, by % 32)
 __KILN_FUNNEL_SHIFTS(c, by < 32 ? by : 32)
-
-#define __KILN_DOT_BYTES(T, Byte)                           \
-    __KILN_DEVICE T __dp4a(T a, T b, T start)               \
-    {                                                       \
-        unsigned sum = start;                               \
-        for (int shift = 0; shift < 32; shift += 8)         \
-            sum += (Byte)(a >> shift) * (Byte)(b >> shift); \
-        return sum;                                         \
-    }
-__KILN_DOT_BYTES(int, signed char)
-__KILN_DOT_BYTES(unsigned, unsigned char)
 
 /* ---- The bits of reals */
 

@@ -7,13 +7,26 @@
 
 typedef enum cudaError {
     cudaSuccess,
+    cudaErrorAssert,
+    cudaErrorCudartUnloading,
+    cudaErrorIllegalAddress,
+    cudaErrorInitializationError,
     cudaErrorInsufficientDriver,
     cudaErrorInvalidConfiguration,
     cudaErrorInvalidDevice,
+    cudaErrorInvalidDeviceFunction,
+    cudaErrorInvalidDevicePointer,
+    cudaErrorInvalidMemcpyDirection,
+    cudaErrorInvalidResourceHandle,
+    cudaErrorInvalidSymbol,
     cudaErrorInvalidValue,
     cudaErrorLaunchFailure,
+    cudaErrorLaunchOutOfResources,
+    cudaErrorLaunchTimeout,
     cudaErrorMemoryAllocation,
+    cudaErrorMisalignedAddress,
     cudaErrorNoDevice,
+    cudaErrorNoKernelImageForDevice,
     cudaErrorNotReady,
     cudaErrorNotSupported,
     cudaErrorPeerAccessAlreadyEnabled,
@@ -39,24 +52,44 @@ enum cudaDeviceAttr {
     cudaDevAttrClockRate,
     cudaDevAttrComputeCapabilityMajor,
     cudaDevAttrComputeCapabilityMinor,
+    cudaDevAttrComputeMode,
+    cudaDevAttrConcurrentKernels,
+    cudaDevAttrConcurrentManagedAccess,
     cudaDevAttrCooperativeLaunch,
     cudaDevAttrGlobalMemoryBusWidth,
     cudaDevAttrL2CacheSize,
+    cudaDevAttrManagedMemory,
+    cudaDevAttrMaxBlockDimX,
+    cudaDevAttrMaxBlockDimY,
+    cudaDevAttrMaxBlockDimZ,
+    cudaDevAttrMaxBlocksPerMultiprocessor,
     cudaDevAttrMaxGridDimX,
+    cudaDevAttrMaxGridDimY,
+    cudaDevAttrMaxGridDimZ,
+    cudaDevAttrMaxRegistersPerBlock,
+    cudaDevAttrMaxRegistersPerMultiprocessor,
     cudaDevAttrMaxSharedMemoryPerBlock,
     cudaDevAttrMaxSharedMemoryPerBlockOptin,
+    cudaDevAttrMaxSharedMemoryPerMultiprocessor,
     cudaDevAttrMaxThreadsPerBlock,
     cudaDevAttrMaxThreadsPerMultiProcessor,
     cudaDevAttrMemoryClockRate,
+    cudaDevAttrMemoryPoolsSupported,
     cudaDevAttrMultiProcessorCount,
+    cudaDevAttrTotalConstantMemory,
     cudaDevAttrWarpSize,
 };
 
 /* Flags and options, which the functions take as any integer. */
 enum {
+    cudaComputeModeDefault,
+    cudaComputeModeProhibited,
     cudaCpuDeviceId,
     cudaDeviceMapHost,
+    cudaDeviceScheduleAuto,
     cudaDeviceScheduleBlockingSync,
+    cudaDeviceScheduleSpin,
+    cudaDeviceScheduleYield,
     cudaEventBlockingSync,
     cudaEventDefault,
     cudaEventDisableTiming,
@@ -81,9 +114,18 @@ enum {
     cudaMemAdviseSetReadMostly,
     cudaMemAttachGlobal,
     cudaMemAttachHost,
+    cudaMemAttachSingle,
+    cudaMemoryTypeDevice,
+    cudaMemoryTypeHost,
+    cudaMemoryTypeManaged,
+    cudaMemoryTypeUnregistered,
+    cudaSharedMemBankSizeDefault,
     cudaSharedMemBankSizeEightByte,
+    cudaSharedMemBankSizeFourByte,
+    cudaSharedmemCarveoutMaxL1,
     cudaSharedmemCarveoutMaxShared,
     cudaStreamCaptureModeGlobal,
+    cudaStreamCaptureModeRelaxed,
     cudaStreamCaptureModeThreadLocal,
     cudaStreamDefault,
     cudaStreamNonBlocking,
@@ -91,7 +133,7 @@ enum {
 
 struct cudaDeviceProp {
     char name[256];
-    size_t totalGlobalMem, totalConstMem, memPitch, textureAlignment;
+    size_t totalGlobalMem, totalConstMem, memPitch, textureAlignment, texturePitchAlignment;
     size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor;
     int major, minor, multiProcessorCount, warpSize, clockRate, computeMode;
     int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
@@ -99,12 +141,23 @@ struct cudaDeviceProp {
     int regsPerBlock, regsPerMultiprocessor, l2CacheSize, memoryClockRate, memoryBusWidth;
     int asyncEngineCount, canMapHostMemory, concurrentKernels, concurrentManagedAccess;
     int cooperativeLaunch, deviceOverlap, ECCEnabled, integrated, kernelExecTimeoutEnabled;
+    int maxTexture1D, maxTexture2D[2], maxTexture3D[3], isMultiGpuBoard, tccDriver;
+    int computePreemptionSupported, pageableMemoryAccess, streamPrioritiesSupported;
     int managedMemory, unifiedAddressing, pciBusID, pciDeviceID, pciDomainID;
 };
 
 struct cudaFuncAttributes {
     size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
     int maxThreadsPerBlock, maxDynamicSharedSizeBytes, numRegs, ptxVersion, binaryVersion;
+};
+
+struct cudaPointerAttributes {
+    int type, device;
+    void *devicePointer, *hostPointer;
+};
+
+struct cudaPos {
+    size_t x, y, z;
 };
 
 struct cudaExtent {
@@ -114,4 +167,12 @@ struct cudaExtent {
 struct cudaPitchedPtr {
     void *ptr;
     size_t pitch, xsize, ysize;
+};
+
+struct cudaMemcpy3DParms {
+    void *srcArray, *dstArray;
+    cudaPos srcPos, dstPos;
+    cudaPitchedPtr srcPtr, dstPtr;
+    cudaExtent extent;
+    cudaMemcpyKind kind;
 };

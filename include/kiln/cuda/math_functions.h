@@ -58,13 +58,22 @@ void __sincosf(float, float *sine, float *cosine) __KILN_AS(fast_sincosf);
 
 #pragma clang force_cuda_host_device end
 
-/* These few of <cmath>'s overloads are not constexpr, and so are the host's alone. */
+/* These few of the standard's overloads are not constexpr, and so are the host's alone. */
 namespace std
 {
+__KILN_DEVICE long abs(long x)
+{
+    return __builtin_labs(x);
+}
+__KILN_DEVICE long long abs(long long x)
+{
+    return __builtin_llabs(x);
+}
 __device__ float frexp(float, int *exponent) __KILN_AS(frexpf);
 __device__ float modf(float, float *whole) __KILN_AS(modff);
 __device__ float remquo(float, float, int *quotient) __KILN_AS(remquof);
 } // namespace std
+using std::abs;
 using std::frexp;
 using std::modf;
 using std::remquo;
@@ -104,11 +113,11 @@ __device__ float __saturatef(float) __KILN_AS(saturatef);
 /* ---- Of a signed and an unsigned integer, these compare both as unsigned. */
 
 #define __KILN_EXTREMES(result, A, B)                           \
-    __KILN_BOTH result min(A a, B b)                            \
+    __KILN_DEFAULT __KILN_BOTH result min(A a, B b)             \
     {                                                           \
         return __builtin_elementwise_min((result)a, (result)b); \
     }                                                           \
-    __KILN_BOTH result max(A a, B b)                            \
+    __KILN_DEFAULT __KILN_BOTH result max(A a, B b)             \
     {                                                           \
         return __builtin_elementwise_max((result)a, (result)b); \
     }

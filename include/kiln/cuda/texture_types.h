@@ -15,10 +15,6 @@ struct __KILN_NO_TEXTURES cudaChannelFormatDesc {
 };
 struct __KILN_NO_TEXTURES cudaArray {
 };
-template <class T, int... options> struct __KILN_NO_TEXTURES texture {
-};
-template <class T, int... options> struct __KILN_NO_TEXTURES surface {
-};
 
 #define __KILN_TEXTURE_FUNCTION(name) template <class T = float> __device__ T name(...);
 __KILN_TEXTURE_FUNCTION(tex1Dfetch)

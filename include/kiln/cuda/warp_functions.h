@@ -53,14 +53,15 @@ __KILN_SHUFFLE_ANY(_shfl_up, up, 0)
 __KILN_SHUFFLE_ANY(_shfl_down, down, 31)
 __KILN_SHUFFLE_ANY(_shfl_xor, bfly, 31)
 
-#define __KILN_SHUFFLE(name, T)                                                           \
-    __KILN_DEVICE T _##name##_sync(unsigned mask, T value, int how, int width = warpSize) \
-    {                                                                                     \
-        return __kiln##name(mask, value, how, width);                                     \
-    }                                                                                     \
-    __KILN_DEVICE T _##name(T value, int how, int width = warpSize)                       \
-    {                                                                                     \
-        return __kiln##name(~0U, value, how, width);                                      \
+#define __KILN_SHUFFLE(name, T)                                                    \
+    __KILN_DEFAULT __KILN_DEVICE T _##name##_sync(unsigned mask, T value, int how, \
+                                                  int width = warpSize)            \
+    {                                                                              \
+        return __kiln##name(mask, value, how, width);                              \
+    }                                                                              \
+    __KILN_DEFAULT __KILN_DEVICE T _##name(T value, int how, int width = warpSize) \
+    {                                                                              \
+        return __kiln##name(~0U, value, how, width);                               \
     }
 #define __KILN_SHUFFLES(T)        \
     __KILN_SHUFFLE(_shfl, T)      \
@@ -91,7 +92,7 @@ __KILN_WARP_FUNCTIONS(double, long long, 64)
 #define __KILN_WARP_REDUCTION(name, T, operation)                                            \
     __device__ T __reduce_##name(T value,                                                    \
                                  unsigned mask) __asm__("llvm.nvvm.redux.sync." #operation); \
-    __KILN_DEVICE T __reduce_##name##_sync(unsigned mask, T value)                           \
+    __KILN_DEFAULT __KILN_DEVICE T __reduce_##name##_sync(unsigned mask, T value)            \
     {                                                                                        \
         return __reduce_##name(value, mask);                                                 \
     }

@@ -6,6 +6,7 @@ jit_libjit_a_SOURCES += \
 	jit/dialect/cuda/names.c \
 	jit/dialect/cuda/print.c \
 	jit/dialect/cuda/refusals.c \
+	jit/dialect/cuda/shifts.c \
 	jit/dialect/cuda/source.c \
 	jit/dialect/cuda/variables.c \
 	jit/dialect/cuda/warps.c
@@ -27,10 +28,12 @@ $(CUDA_LIBRARY): $(cuda_library_sources) include/kiln/atomic.h include/kiln/grou
 
 cudaincludedir = $(pkgincludedir)/cuda
 cudainclude_HEADERS = \
+	include/kiln/cuda/builtin_types.h \
 	include/kiln/cuda/cooperative_groups.h \
 	include/kiln/cuda/cuComplex.h \
 	include/kiln/cuda/cuda.h \
 	include/kiln/cuda/cuda_bf16.h \
+	include/kiln/cuda/cuda_device_runtime_api.h \
 	include/kiln/cuda/cuda_fp16.h \
 	include/kiln/cuda/cuda_profiler_api.h \
 	include/kiln/cuda/cuda_runtime.h \
@@ -38,11 +41,14 @@ cudainclude_HEADERS = \
 	include/kiln/cuda/device_atomic_functions.h \
 	include/kiln/cuda/device_functions.h \
 	include/kiln/cuda/device_launch_parameters.h \
+	include/kiln/cuda/device_types.h \
+	include/kiln/cuda/driver_functions.h \
 	include/kiln/cuda/driver_types.h \
 	include/kiln/cuda/host_defines.h \
 	include/kiln/cuda/math_constants.h \
 	include/kiln/cuda/math_functions.h \
 	include/kiln/cuda/mma.h \
+	include/kiln/cuda/packed_functions.h \
 	include/kiln/cuda/real16.h \
 	include/kiln/cuda/texture_types.h \
 	include/kiln/cuda/vector_functions.h \
@@ -50,5 +56,6 @@ cudainclude_HEADERS = \
 	include/kiln/cuda/warp_functions.h
 cudagroupsincludedir = $(cudaincludedir)/cooperative_groups
 cudagroupsinclude_HEADERS = \
+	include/kiln/cuda/cooperative_groups/memcpy_async.h \
 	include/kiln/cuda/cooperative_groups/reduce.h \
 	include/kiln/cuda/cooperative_groups/scan.h

@@ -10,6 +10,7 @@
 #include "jit/dialect/libm.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
+#include "jit/ir/kernel.h"
 #include "jit/ir/spaces.h"
 #include "jit/library.h"
 #include "jit/passes/passes.h"
@@ -153,6 +154,7 @@ kiln_status kiln_dialect_lower_cuda(kiln_unit *unit)
     kiln_ir_remap_spaces(unit->module, spaces, G_N_ELEMENTS(spaces), KILN_SPACE_GENERIC);
     kiln_cuda_unpack_prints(unit);
     kiln_cuda_expose_assembly(unit);
+    kiln_cuda_clamp_shifts(unit);
     kiln_dialect_guard_divisions(unit); /* which never trap on a GPU */
     KILN_EACH_FUNCTION (function, unit->module)
         rename_block_scope(unit, function);
@@ -172,6 +174,7 @@ kiln_status kiln_dialect_finish_cuda(kiln_unit *unit)
     KILN_TRY(kiln_unit_run(unit, "function(sroa,instsimplify,sccp)"));
     KILN_EACH_FUNCTION (function, unit->module)
         if (kiln_is_kernel(function)) {
+            kiln_kernel_allow_leavers(function);
             kiln_cuda_fold_ids(unit, function);
             kiln_cuda_settle_warps(unit, function);
         }

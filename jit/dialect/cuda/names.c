@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Drops what the source does not say: the suffixes of copies and of numbers, anonymous namespaces,
- * and the parameters of the function that a variable belongs to. */
+ * and the parameters of a function that owns a variable or is a template's argument. */
 char *kiln_cuda_readable_name(const char *symbol)
 {
     g_autofree char *original = g_strndup(symbol, strcspn(symbol, "."));
@@ -19,7 +19,8 @@ char *kiln_cuda_readable_name(const char *symbol)
     if (!name)
         return g_strdup(symbol);
     g_autoptr(GRegex) noise =
-        g_regex_new("\\b\\d+\\Ku?l{0,2}\\b|\\(anonymous namespace\\)::|\\([^()]*\\)(?=::\\w+$)",
+        g_regex_new("\\b\\d+\\Ku?l{0,2}\\b|\\(anonymous namespace\\)::|\\([^()]*\\)(?=::\\w+$)|"
+                    "(?<=<|, )&(?=[\\w:]+\\()|\\G(?<=&)[\\w:]+\\K\\([^()]*\\)",
                     G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(noise, name, -1, 0, "", 0, NULL);
 }

@@ -1,4 +1,5 @@
-/* What CUDA has and Kiln lacks. Each comes to validation as a call of an undefined function. */
+/* What CUDA has and Kiln lacks. Each comes to validation as a call of an undefined function, unless
+ * clang has refused it already. */
 #include "jit/dialect/cuda/cuda.h"
 #include "jit/ir/ir.h"
 
@@ -10,9 +11,11 @@ enum { MAX_ASSEMBLY_SHOWN = 60 };
 
 static const char textures[] = "Kiln has no textures or surfaces: pass a pointer, and index it";
 
-static const struct {
+typedef struct {
     const char *pattern, *reason;
-} reasons[] = {
+} refusal;
+
+static const refusal reasons[] = {
     {"^(tex(\\dD|Cubemap)|surf(\\dD|Cubemap)|llvm\\.nvvm\\.(tex|tld4|txq|suld|sust|suq))",
      textures},
     {"^__nv_i?(tex|surf)", textures},
@@ -29,6 +32,35 @@ static const struct {
     {"^llvm\\.nvvm\\.",
      "only NVIDIA's processors have that, and Kiln takes only what all devices can run"},
 };
+
+static const refusal errors[] = {
+    {"no template named '(texture|surface)'", textures},
+    {"[/']cu(blas|dnn|fft|rand|solver|sparse)\\w*\\.h|'(thrust|cub|cuda|nvtx3)/.*' file not found|"
+     "(identifier|type name) '(CU|cu[a-z]*[A-Z])|in 'cuda[A-Z]",
+     "Kiln lacks CUDA's libraries, and the rarer parts of its API. Put host code that needs them "
+     "under #ifndef __CUDA_ARCH__"},
+    {"__host__ function '\\w+' cannot overload __host__ __device__|"
+     "__device__ function '\\w+' cannot overload __host__ function",
+     "Unlike nvcc, clang wants __host__ __device__ on every declaration of a function"},
+    {"initialization is not supported for __shared__",
+     "Unlike nvcc, clang wants an empty constructor for what is __shared__"},
+};
+
+static const char *reason_for(const char *text, const refusal *table, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (g_regex_match_simple(table[i].pattern, text, G_REGEX_RAW, 0))
+            return table[i].reason;
+    return NULL;
+}
+
+const char *kiln_cuda_advice(const char *diagnostics)
+{
+    const char *error = strstr(diagnostics, "error: ");
+    g_autofree char *first =
+        error ? g_strndup(diagnostics, error - diagnostics + strcspn(error, "\n")) : NULL;
+    return first ? reason_for(first, errors, G_N_ELEMENTS(errors)) : NULL;
+}
 
 static void expose(kiln_unit *unit, LLVMValueRef call)
 {
@@ -65,10 +97,8 @@ static char *explain(const char *function)
                                "libdevice's, compile the IR with -nocudalib",
                                function + strlen(ASSEMBLY));
     g_autofree char *name = kiln_cuda_readable_name(function);
-    for (size_t i = 0; i < G_N_ELEMENTS(reasons); i++)
-        if (g_regex_match_simple(reasons[i].pattern, name, G_REGEX_RAW, 0))
-            return g_strdup_printf("calls '%s', but %s", name, reasons[i].reason);
-    return NULL;
+    const char *reason = reason_for(name, reasons, G_N_ELEMENTS(reasons));
+    return reason ? g_strdup_printf("calls '%s', but %s", name, reason) : NULL;
 }
 
 char *kiln_cuda_explain_refusal(const char *function, char *fault)

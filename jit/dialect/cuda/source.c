@@ -19,7 +19,19 @@ void kiln_cuda_add_options(GStrvBuilder *line, const char *headers)
     g_strv_builder_add_many(line, "-fcomplex-arithmetic=improved", "-Wno-overriding-complex-range",
                             NULL);
     /* nvcc only warns of these, and their use is common. */
-    g_strv_builder_add_many(line, "-Wno-c++11-narrowing", "-Wno-register", NULL);
+    g_strv_builder_add_many(line, "-Wno-c++11-narrowing", "-Wno-register",
+                            "-Wno-reserved-user-defined-literal", NULL);
+}
+
+/* Visual Studio lays a launch out as k << <1, 1 >> > (), which nvcc takes. Columns stay as they
+ * are. */
+char *kiln_cuda_mend_launches(kiln_bytes text)
+{
+    g_autoptr(GRegex) launch = g_regex_new(
+        "(?<!operator)<<( *)<([^;]{1,1000}?)>( *)>( *)>(?=\\s*\\()", G_REGEX_RAW, 0, NULL);
+    char *mended =
+        g_regex_replace(launch, text.data, (gssize)text.size, 0, "<<<\\1\\2\\3\\4>>>", 0, NULL);
+    return mended ? mended : g_strndup(text.data, text.size);
 }
 
 const char *kiln_cuda_instance(const kiln_prepare_job *job, unsigned option)

@@ -1,5 +1,5 @@
 /* Marks the kernels that need warps of 32 lanes: those that call a warp's functions, and those
- * that pass values through volatile shared memory with no barrier, trusting the lanes to keep step.
+ * that pass values through volatile memory with no barrier, trusting the lanes to keep step.
  *
  *   before:  store volatile %sum, ptr %s          after:  the same, with a call of
  *            load volatile ptr %s.plus.16                 @kiln_subgroup_barrier before each */
@@ -10,12 +10,19 @@
 #include "jit/ir/kernel.h"
 #include "jit/ir/shim.h"
 
-static bool may_be_shared(LLVMValueRef pointer, GHashTable *seen)
+/* Stops early at a pointer to shared memory. */
+static LLVMValueRef base_of(LLVMValueRef pointer)
 {
     while (!kiln_is_local(pointer) &&
            (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer) ||
             LLVMIsAConstantExpr(pointer)))
         pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
+static bool may_be_shared(LLVMValueRef pointer, GHashTable *seen)
+{
+    pointer = base_of(pointer);
     if ((LLVMIsAPHINode(pointer) || LLVMIsASelectInst(pointer)) && g_hash_table_add(seen, pointer))
         for (int i = 0; i < LLVMGetNumOperands(pointer); i++)
             if (may_be_shared(LLVMGetOperand(pointer, i), seen))
@@ -23,26 +30,50 @@ static bool may_be_shared(LLVMValueRef pointer, GHashTable *seen)
     return kiln_is_local(pointer);
 }
 
-static bool is_volatile_shared(LLVMValueRef access, LLVMOpcode opcode)
+static bool is_shared(LLVMValueRef pointer)
 {
-    if (!kiln_ir_is(access, opcode) || !LLVMGetVolatile(access))
-        return false;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return may_be_shared(LLVMGetOperand(access, opcode == LLVMStore), seen);
+    return may_be_shared(pointer, seen);
 }
 
-/* Whether such a load can follow the instruction with no barrier between them. */
-static bool leads_to_load(LLVMValueRef start)
+/* The address of a volatile load or store that other lanes can see, or NULL. */
+static LLVMValueRef volatile_address(LLVMValueRef access)
 {
+    if (!(LLVMIsALoadInst(access) || LLVMIsAStoreInst(access)) || !LLVMGetVolatile(access))
+        return NULL;
+    LLVMValueRef pointer = LLVMGetOperand(access, kiln_ir_is(access, LLVMStore));
+    return LLVMIsAAllocaInst(base_of(pointer)) ? NULL : pointer;
+}
+
+/* Global memory is also volatile for flags and counters that blocks share, which need no warps. So
+ * there it takes a load of another element of the same array. */
+static bool may_receive(LLVMValueRef loaded, LLVMValueRef stored)
+{
+    return is_shared(stored) ? is_shared(loaded)
+                             : loaded != stored && base_of(loaded) == base_of(stored);
+}
+
+static bool is_fence(LLVMValueRef instruction)
+{
+    return LLVMIsAFenceInst(instruction) ||
+           g_str_equal(kiln_ir_callee_name(instruction), "kiln_atomic_fence");
+}
+
+/* Whether a load of what a volatile store wrote can follow it, with no barrier between them. */
+static bool leads_to_load(LLVMValueRef store)
+{
+    LLVMValueRef stored = volatile_address(store);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) work = g_ptr_array_new();
-    g_ptr_array_add(work, start);
+    g_ptr_array_add(work, store);
     while (work->len > 0) {
         LLVMValueRef at = g_ptr_array_steal_index(work, work->len - 1);
         kiln_builtin builtin = kiln_builtin_called(at);
-        if (is_volatile_shared(at, LLVMLoad))
+        if (LLVMIsALoadInst(at) && volatile_address(at) &&
+            may_receive(volatile_address(at), stored))
             return true;
-        if (builtin == KILN_BUILTIN_BARRIER || builtin == KILN_BUILTIN_SUBGROUP_BARRIER)
+        if (builtin == KILN_BUILTIN_BARRIER || builtin == KILN_BUILTIN_SUBGROUP_BARRIER ||
+            (is_fence(at) && !is_shared(stored)))
             continue;
         if (LLVMGetNextInstruction(at))
             g_ptr_array_add(work, LLVMGetNextInstruction(at));
@@ -62,17 +93,22 @@ static void add_barrier(kiln_unit *unit, LLVMValueRef before)
     kiln_dialect_strip_function(LLVMGetCalledValue(call));
 }
 
+/* The array in global memory that a volatile access is to. NULL stands for all of shared memory. */
+static LLVMValueRef channel_of(LLVMValueRef access)
+{
+    return is_shared(volatile_address(access)) ? NULL : base_of(volatile_address(access));
+}
+
 static bool keep_in_step(kiln_unit *unit, LLVMValueRef kernel)
 {
-    bool needed = false;
+    g_autoptr(GHashTable) channels = g_hash_table_new(NULL, NULL);
     KILN_EACH_INSTRUCTION_IN (store, kernel)
-        needed = needed || (is_volatile_shared(store, LLVMStore) && leads_to_load(store));
-    if (!needed)
-        return false;
+        if (LLVMIsAStoreInst(store) && volatile_address(store) && leads_to_load(store))
+            g_hash_table_add(channels, channel_of(store));
     KILN_EACH_INSTRUCTION_IN (access, kernel)
-        if (is_volatile_shared(access, LLVMStore) || is_volatile_shared(access, LLVMLoad))
+        if (volatile_address(access) && g_hash_table_contains(channels, channel_of(access)))
             add_barrier(unit, access);
-    return true;
+    return g_hash_table_size(channels) > 0;
 }
 
 void kiln_cuda_settle_warps(kiln_unit *unit, LLVMValueRef kernel)
@@ -86,5 +122,5 @@ void kiln_cuda_settle_warps(kiln_unit *unit, LLVMValueRef kernel)
         LLVMInstructionEraseFromParent(call);
     }
     if (keep_in_step(unit, kernel) && !kiln_kernel_warp_use(kernel))
-        kiln_kernel_set_warp_use(kernel, "volatile __shared__ memory with no barrier");
+        kiln_kernel_set_warp_use(kernel, "volatile memory with no barrier");
 }

@@ -16,6 +16,7 @@ jit_libjit_a_SOURCES += \
 	jit/target/spirv/hints.c \
 	jit/target/spirv/integer_intrinsics.c \
 	jit/target/spirv/integers.c \
+	jit/target/spirv/leavers.c \
 	jit/target/spirv/limbs.c \
 	jit/target/spirv/limbs.h \
 	jit/target/spirv/passes.h \

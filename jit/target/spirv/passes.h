@@ -8,6 +8,7 @@
 
 #include "jit/target/spirv/build.h"
 
+kiln_status kiln_spirv_keep_leavers(kiln_unit *unit);
 kiln_status kiln_spirv_wrap_kernels(kiln_unit *unit);
 kiln_status kiln_spirv_require_subgroups(kiln_unit *unit);
 kiln_status kiln_spirv_drop_hints(kiln_unit *unit);

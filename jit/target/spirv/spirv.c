@@ -23,6 +23,7 @@ static const struct {
     const char *name;
     kiln_status (*run)(kiln_unit *unit);
 } passes[] = {
+    {"spirv-leavers", kiln_spirv_keep_leavers},
     {"spirv-entry-points", kiln_spirv_wrap_kernels},
     {"spirv-reductions", lower_reductions},
     {"spirv-subgroups", kiln_spirv_require_subgroups},

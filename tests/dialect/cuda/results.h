@@ -35,6 +35,14 @@ typedef struct {
     int32_t masked_sum, reduced, reduced_odd, tile_sum, scanned, in_step, rounds;
 } lane_result;
 
+/* ---- habits.cu */
+
+typedef struct {
+    uint32_t difference, saturated_sum, saturated_difference, average, greater, at_most, distance;
+    uint32_t greatest_halves;
+    int32_t dot;
+} packed_result;
+
 /* ---- numbers.cu */
 
 enum { NUMBER_CASES = 256, ROUNDINGS = 4 }; /* to nearest, towards zero, down and up */
