@@ -410,7 +410,12 @@ static void inspect_update(fixture *f)
     int *result = host_array(-1);
     if (!f->kept)
         return;
-    if (kiln_buffer_read(f->kept, 0, result, BYTES) != KILN_OK)
+    /* A read that gave up may have left a transfer under way, whose failure the next one reports.
+     */
+    kiln_status status = kiln_buffer_read(f->kept, 0, result, BYTES);
+    if (status == KILN_ERROR_DEPENDENCY)
+        status = kiln_buffer_read(f->kept, 0, result, BYTES);
+    if (status != KILN_OK)
         complain("the buffer stays unreadable: %s", kiln_error_message());
     int added = result[0];
     bool possible = added == 0 || added == 1 || added == 1 + 4 || added == 1 + 4 + 2;
