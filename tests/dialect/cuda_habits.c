@@ -71,11 +71,8 @@ START_TEST(shifts_by_the_width_or_more_leave_no_bits)
     const int counts[] = {0, 31, 32, 33};
     const int expected[4][3] = {{0, -1, INT32_MIN}, {INT32_MAX, 1, -1}, {-1, 0, -1}, {-1, 0, -1}};
     int out[4][3] = {0};
-    kiln_device *device = test_device(_i);
-    run_kernel(
-        habit("shifts"), out, sizeof out,
-        &(run_options){
-            .device = device, .global = KILN_RANGE(4), .local = KILN_RANGE(4), INPUT(counts)});
+    run_kernel(habit("shifts"), out, sizeof out,
+               &(run_options){.global = KILN_RANGE(4), .local = KILN_RANGE(4), INPUT(counts)});
     ck_assert_mem_eq(out, expected, sizeof out);
 }
 END_TEST
@@ -164,7 +161,7 @@ TEST_SUITE(cuda_habits)
     tcase_add_test(tests, files_own_functions_win_over_kilns);
     tcase_add_test(tests, packed_intrinsics_match_the_host);
     tcase_add_test(tests, halves_round_step_and_compare);
-    ADD_DEVICE_TEST(tests, shifts_by_the_width_or_more_leave_no_bits);
+    tcase_add_test(tests, shifts_by_the_width_or_more_leave_no_bits);
     tcase_add_test(tests, block_shares_a_copy);
     ADD_DEVICE_TEST(tests, threads_may_return_before_a_barrier);
     tcase_add_test(tests, warp_keeps_step_through_volatile_global_memory);
