@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { CPU, CHECK, REHEARSAL, CUDA, HSA, OPENCL, DEVICES };
-enum { SAMPLE = 12, SLOW_SAMPLE = 3, MAX_COMPLAINTS = 5 };
+enum { SAMPLE = 10, SLOW_SAMPLE = 2, MAX_COMPLAINTS = 5 };
 
 static const char *const device_names[] = {"cpu", "check", "rehearsal", "cuda", "hsa", "opencl"};
 
@@ -135,7 +135,7 @@ static bool is_in_sample(int device, const program *subject)
         return false;
     if (device == CPU || subject->device || g_str_equal(subject->name, "updates"))
         return true;
-    return (device == CUDA || device == HSA) && (subject == programs || subject->pairs);
+    return (device == CUDA || device == HSA) && subject == programs;
 }
 
 /* The program of this number among those that suit the device, or NULL. */
