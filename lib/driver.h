@@ -268,7 +268,7 @@ struct kiln_driver {
     const kiln_interop *interop; /* may be NULL */
 };
 
-/* lib/drivers.c lists these. The CPU has no streams: it is given each command once ready. */
+/* lib/device/drivers.c lists these. The CPU has no streams: it is given each command once ready. */
 extern const kiln_driver kiln_cpu_driver;
 extern const kiln_driver kiln_cuda_driver;
 extern const kiln_driver kiln_hsa_driver;

@@ -33,7 +33,6 @@ LLVMValueRef kiln_check_root(LLVMValueRef pointer);
 
 /* uses.c */
 bool kiln_check_has_type_tag(LLVMValueRef access);
-bool kiln_check_is_piece(const kiln_instrumenter *in, LLVMValueRef value);
 /* Fills in what becomes of a load's value. */
 void kiln_check_find_uses(const kiln_instrumenter *in, LLVMValueRef load, kiln_check_site *site);
 

@@ -22,7 +22,7 @@ bool kiln_check_has_type_tag(LLVMValueRef access)
 
 /* SROA names the loads that it makes of a struct's copy. Where names are lost, a load of padding
  * is an integer that lacks the tag which clang gives to the source's own. */
-bool kiln_check_is_piece(const kiln_instrumenter *in, LLVMValueRef value)
+static bool is_piece(const kiln_instrumenter *in, LLVMValueRef value)
 {
     return LLVMIsALoadInst(value) && (strstr(kiln_ir_name(value), "copyload") ||
                                       (in->has_type_tags && !kiln_check_has_type_tag(value) &&
@@ -167,7 +167,7 @@ static uint64_t used_bytes(search *s, LLVMValueRef value)
 void kiln_check_find_uses(const kiln_instrumenter *in, LLVMValueRef load, kiln_check_site *site)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    search s = {.in = in, .load = load, .piece = kiln_check_is_piece(in, load), .known = known};
+    search s = {.in = in, .load = load, .piece = is_piece(in, load), .known = known};
     site->used = used_bytes(&s, load);
     /* A compare-and-swap loop starts from a plain read, and comes to no harm if that is stale. */
     if (s.guesses)

@@ -38,7 +38,7 @@ static LLVMValueRef number(const kiln_unit *unit, uint32_t value)
     return LLVMConstInt(LLVMInt32TypeInContext(unit->context), value, false);
 }
 
-LLVMValueRef kiln_subgroup_query(kiln_unit *unit, kiln_builtin query, unsigned dimension)
+static LLVMValueRef ask(kiln_unit *unit, kiln_builtin query, unsigned dimension)
 {
     LLVMValueRef call =
         kiln_ir_call(unit->builder, kiln_builtin_name(query), LLVMInt64TypeInContext(unit->context),
@@ -50,7 +50,7 @@ LLVMValueRef kiln_subgroup_query(kiln_unit *unit, kiln_builtin query, unsigned d
 LLVMValueRef kiln_subgroup_local_size(kiln_unit *unit, const uint32_t local[3], unsigned dimension)
 {
     return local[dimension] ? number(unit, local[dimension])
-                            : kiln_subgroup_query(unit, KILN_BUILTIN_LOCAL_SIZE, dimension);
+                            : ask(unit, KILN_BUILTIN_LOCAL_SIZE, dimension);
 }
 
 LLVMValueRef kiln_subgroup_linear_id(kiln_unit *unit, const uint32_t local[3])
@@ -60,8 +60,7 @@ LLVMValueRef kiln_subgroup_linear_id(kiln_unit *unit, const uint32_t local[3])
         if (local[d] == 1)
             continue;
         id = LLVMBuildNSWMul(unit->builder, id, kiln_subgroup_local_size(unit, local, d), "");
-        id = LLVMBuildNSWAdd(unit->builder, id, kiln_subgroup_query(unit, KILN_BUILTIN_LOCAL_ID, d),
-                             "");
+        id = LLVMBuildNSWAdd(unit->builder, id, ask(unit, KILN_BUILTIN_LOCAL_ID, d), "");
     }
     return id;
 }

@@ -10,7 +10,6 @@ GPtrArray *kiln_subgroup_exchanges(LLVMValueRef function);
 bool kiln_subgroup_has_exchanges(LLVMValueRef function);
 
 /* These build i32 values from work-item queries. local holds the group's size, or zeros. */
-LLVMValueRef kiln_subgroup_query(kiln_unit *unit, kiln_builtin query, unsigned dimension);
 LLVMValueRef kiln_subgroup_local_size(kiln_unit *unit, const uint32_t local[3], unsigned dimension);
 LLVMValueRef kiln_subgroup_linear_id(kiln_unit *unit, const uint32_t local[3]);
 

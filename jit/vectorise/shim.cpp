@@ -113,13 +113,6 @@ bool kiln_shim_has_effects(LLVMValueRef instruction)
     return unwrap<Instruction>(instruction)->mayHaveSideEffects();
 }
 
-LLVMValueRef kiln_shim_strip_offsets(LLVMValueRef access, int64_t *offset)
-{
-    auto *user = unwrap<Instruction>(access);
-    return wrap(GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(user), *offset,
-                                                 user->getDataLayout()));
-}
-
 bool kiln_shim_touches_memory(LLVMValueRef instruction)
 {
     return kiln_shim_has_effects(instruction) ||

@@ -26,8 +26,6 @@ void kiln_shim_expand_constant_users(LLVMValueRef global, LLVMValueRef function)
 void kiln_shim_lower_atomic(LLVMValueRef instruction);
 void kiln_shim_drop_metadata(LLVMValueRef instruction);
 bool kiln_shim_has_effects(LLVMValueRef instruction);
-/* What the address of a load or store is a constant offset from. */
-LLVMValueRef kiln_shim_strip_offsets(LLVMValueRef access, int64_t *offset);
 bool kiln_shim_touches_memory(LLVMValueRef instruction);
 /* Whether two loads or stores may reach the same object, whatever their offsets. */
 bool kiln_shim_may_alias(LLVMValueRef a, LLVMValueRef b);

@@ -2,7 +2,7 @@
 #ifndef KILN_LIB_ALGORITHMS_ARRAYS_H
 #define KILN_LIB_ALGORITHMS_ARRAYS_H
 
-#include "lib/queue.h"
+#include "lib/queue/queue.h"
 
 typedef union {
     uint32_t u32;

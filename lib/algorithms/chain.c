@@ -2,12 +2,12 @@
 
 #include "lib/algorithms/arrays.h"
 #include "lib/algorithms/kernels/shape.h"
-#include "lib/embedded.h"
 #include "lib/graph/record.h"
-#include "lib/launch.h"
-#include "lib/memory.h"
-#include "lib/schedule.h"
-#include "lib/transfer.h"
+#include "lib/launch/launch.h"
+#include "lib/memory/memory.h"
+#include "lib/memory/transfer.h"
+#include "lib/module/embedded.h"
+#include "lib/queue/schedule.h"
 
 #include <stdio.h>
 

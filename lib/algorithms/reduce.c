@@ -1,7 +1,7 @@
 #include "lib/algorithms/arrays.h"
 #include "lib/algorithms/chain.h"
 #include "lib/algorithms/kernels/shape.h"
-#include "lib/transfer.h"
+#include "lib/memory/transfer.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* kiln_in and its kin, which add to the launch that this thread has open. */
 #include "lib/buffer/access.h"
-#include "lib/launch.h"
-#include "lib/log.h"
+#include "lib/context/log.h"
+#include "lib/launch/launch.h"
 
 static void *refuse_stray(const kiln_buffer *buffer, const char *function)
 {

@@ -1,6 +1,6 @@
 /* The handles: each is a range of a store. */
 #include "lib/buffer/host.h"
-#include "lib/memory.h"
+#include "lib/memory/memory.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Copies, fills and host tasks on buffers: the plain commands, put in order by their accesses. */
 #include "lib/buffer/access.h"
-#include "lib/transfer.h"
+#include "lib/memory/transfer.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef KILN_LIB_BUFFER_EVENT_SET_H
 #define KILN_LIB_BUFFER_EVENT_SET_H
 
-#include "lib/base.h"
+#include "lib/support/base.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 
 #include "lib/buffer/access.h"
 #include "lib/buffer/event_set.h"
-#include "lib/memory.h"
-#include "lib/schedule.h"
+#include "lib/memory/memory.h"
+#include "lib/queue/schedule.h"
 
 #include <string.h>
 

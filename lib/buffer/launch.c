@@ -1,9 +1,9 @@
 /* Launches with accessors. The kernel is compiled and its command built before any buffer is
  * locked; what the command must follow is added at the last moment. */
-#include "lib/launch.h"
+#include "lib/launch/launch.h"
 #include "lib/buffer/access.h"
-#include "lib/module.h"
-#include "lib/schedule.h"
+#include "lib/module/module.h"
+#include "lib/queue/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef KILN_LIB_BUFFER_SEGMENTS_H
 #define KILN_LIB_BUFFER_SEGMENTS_H
 
-#include "lib/queue.h"
+#include "lib/queue/queue.h"
 
 typedef struct kiln_replica kiln_replica;
 

@@ -2,9 +2,9 @@
 #include "lib/buffer/store.h"
 
 #include "lib/buffer/host.h"
-#include "lib/log.h"
-#include "lib/memory.h"
-#include "lib/schedule.h"
+#include "lib/context/log.h"
+#include "lib/memory/memory.h"
+#include "lib/queue/schedule.h"
 
 #include <stdio.h>
 #include <stdlib.h>

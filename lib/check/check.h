@@ -2,7 +2,7 @@
 #ifndef KILN_LIB_CHECK_CHECK_H
 #define KILN_LIB_CHECK_CHECK_H
 
-#include "lib/device.h"
+#include "lib/device/device.h"
 
 extern const kiln_driver kiln_check_driver;
 

@@ -1,7 +1,7 @@
 /* The checking device: the CPU, running instrumented code over memory that has a shadow. */
 #include "lib/check/parts.h"
-#include "lib/log.h"
-#include "lib/rehearsal.h"
+#include "lib/context/log.h"
+#include "lib/device/rehearsal.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #include "lib/check/parts.h"
 
 #include "common/report.h"
-#include "lib/grid.h"
-#include "lib/local_memory.h"
+#include "lib/launch/grid.h"
+#include "lib/launch/local_memory.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>

@@ -7,7 +7,7 @@
 #include "lib/check/check.h"
 #include "lib/check/past.h"
 #include "lib/cpu/parts.h"
-#include "lib/queue.h"
+#include "lib/queue/queue.h"
 
 #include <setjmp.h>
 

@@ -1,6 +1,6 @@
 #include "lib/check/past.h"
 
-#include "lib/queue.h"
+#include "lib/queue/queue.h"
 
 #include <stdlib.h>
 

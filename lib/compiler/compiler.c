@@ -51,7 +51,8 @@ void kiln_compiler_destroy(kiln_compiler *compiler)
     free(compiler);
 }
 
-bool kiln_compiler_installed(void)
+/* Whether there is a worker to start. */
+static bool is_installed(void)
 {
     char *path = kiln_private_path(KILN_WORKER_FILE);
     bool installed = path && access(path, X_OK) == 0;
@@ -133,17 +134,16 @@ static kiln_status answer(kiln_compiler *compiler, kiln_job *job, kiln_result *r
 {
     const char **dump_dir =
         job->kind == KILN_JOB_PREPARE ? &job->prepare.dump_dir : &job->compile.dump_dir;
-    if (*dump_dir && kiln_compiler_installed())
+    if (*dump_dir && is_installed())
         return run_and_dump(compiler, job, dump_dir, result);
     /* An explanation depends on which of the vendors' tools are installed. */
     if (job->kind == KILN_JOB_COMPILE && job->compile.variant.flags & KILN_VARIANT_EXPLANATION)
         return run_on_worker(compiler, job, result);
 
     kiln_cache_slot slot;
-    *stored =
-        find_precompiled(compiler, job, KILN_BUNDLE_AS_GOOD, result) ||
-        find_on_disk(compiler, job, &slot, result) ||
-        (!kiln_compiler_installed() && find_precompiled(compiler, job, KILN_BUNDLE_ANY, result));
+    *stored = find_precompiled(compiler, job, KILN_BUNDLE_AS_GOOD, result) ||
+              find_on_disk(compiler, job, &slot, result) ||
+              (!is_installed() && find_precompiled(compiler, job, KILN_BUNDLE_ANY, result));
     return *stored ? KILN_OK : fill_slot(compiler, job, &slot, result, stored);
 }
 

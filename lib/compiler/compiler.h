@@ -21,9 +21,6 @@ typedef struct {
 kiln_status kiln_compiler_create(const kiln_compiler_settings *settings, kiln_compiler **compiler);
 void kiln_compiler_destroy(kiln_compiler *compiler);
 
-/* Whether there is a worker to start. */
-bool kiln_compiler_installed(void);
-
 /* Refuses a module above the size limit. Prepare does too; this is for asking before a copy. */
 kiln_status kiln_compiler_check_size(const kiln_compiler *compiler, const char *name, size_t bytes);
 

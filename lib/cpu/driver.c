@@ -1,8 +1,8 @@
-#include "lib/context.h"
+#include "lib/context/context.h"
 #include "lib/cpu/cpu.h"
 #include "lib/cpu/machine.h"
 #include "lib/cpu/parts.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
  * wait for Kiln's. And the application holds the loader's lock while a plugin's constructors and
  * destructors run, which may wait for a queue: so a thread that runs commands never asks for it. */
 #include "lib/cpu/parts.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "lib/cpu/machine.h"
 
 #include "arch/text.h"
-#include "lib/base.h"
+#include "lib/support/base.h"
 
 #include <cpuid.h>
 #include <limits.h>

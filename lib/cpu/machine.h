@@ -2,7 +2,7 @@
 #ifndef KILN_LIB_CPU_MACHINE_H
 #define KILN_LIB_CPU_MACHINE_H
 
-#include "lib/ranks.h"
+#include "lib/context/ranks.h"
 
 #include <stdbool.h>
 #include <stddef.h>

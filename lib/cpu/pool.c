@@ -2,7 +2,7 @@
 
 #include "common/kernel_info.h"
 #include "lib/cpu/machine.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 #include <semaphore.h>
 #include <stdlib.h>

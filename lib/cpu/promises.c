@@ -1,6 +1,6 @@
 /* What a launch's range and arguments let the compiler assume (common/job.h). Each promise is one
  * bit that seldom changes between the launches of a kernel, so few variants arise. */
-#include "lib/context.h"
+#include "lib/context/context.h"
 #include "lib/cpu/machine.h"
 #include "lib/cpu/parts.h"
 

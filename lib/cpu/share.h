@@ -4,7 +4,7 @@
 #ifndef KILN_LIB_CPU_SHARE_H
 #define KILN_LIB_CPU_SHARE_H
 
-#include "lib/base.h"
+#include "lib/support/base.h"
 
 typedef struct {
     _Alignas(KILN_CACHE_LINE) _Atomic uint64_t next;

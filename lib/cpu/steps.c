@@ -3,7 +3,7 @@
  * are quick is learnt from the last time that they ran. */
 #include "lib/cpu/cpu.h"
 #include "lib/cpu/parts.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 /* They are apart because a shared command takes less time than it would on one thread. */
 enum { QUICK_SHARED_NS = 2000, SLOW_ALONE_NS = 6000 };

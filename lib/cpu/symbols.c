@@ -1,6 +1,6 @@
 /* Debuggers and profilers read a library's symbols from its file, long after it was loaded. So code
  * that they may want is loaded from a file that lasts, under the cache folder. */
-#include "lib/context.h"
+#include "lib/context/context.h"
 #include "lib/cpu/parts.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "lib/cuda/api.h"
 
-#include "lib/symbols.h"
+#include "lib/support/symbols.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 /* The CUDA calls behind each launch, copy and fill. */
 #include "lib/cuda/parts.h"
 #include "lib/gpu/transfer.h"
-#include "lib/grid.h"
+#include "lib/launch/grid.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Finds the GPUs, and takes a share in their primary contexts. */
+#include "lib/context/log.h"
 #include "lib/cuda/parts.h"
-#include "lib/log.h"
 
 #include <stdio.h>
 #include <stdlib.h>

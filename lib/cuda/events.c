@@ -1,7 +1,7 @@
 /* CUDA's events, which are kept for reuse, and the times that they tell. Those that tell none are
  * the fast ones. */
 #include "lib/cuda/parts.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 /* Intervals come as a float, which within a second is good to 60 nanoseconds. */
 enum { ANCHOR_LIFE_NS = 1000000000 };

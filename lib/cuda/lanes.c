@@ -2,7 +2,7 @@
  * waits for a lane's events in turn. CUDA's host functions would not do: they stall their stream,
  * and are never called after a fault, which ends a wait at once. */
 #include "lib/cuda/parts.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 #include <sched.h>
 #include <string.h>

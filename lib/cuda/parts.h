@@ -2,12 +2,12 @@
 #ifndef KILN_LIB_CUDA_PARTS_H
 #define KILN_LIB_CUDA_PARTS_H
 
-#include "lib/base.h"
 #include "lib/cuda/api.h"
-#include "lib/device.h"
+#include "lib/device/device.h"
 #include "lib/gpu/pool.h"
 #include "lib/gpu/range.h"
-#include "lib/tasks.h"
+#include "lib/support/base.h"
+#include "lib/support/tasks.h"
 
 #define KILN_CUDA_TRY(call)        \
     do {                           \

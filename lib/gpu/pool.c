@@ -1,6 +1,6 @@
 #include "lib/gpu/pool.h"
 
-#include "lib/base.h"
+#include "lib/support/base.h"
 
 #include <string.h>
 

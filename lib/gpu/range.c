@@ -1,7 +1,7 @@
 #include "lib/gpu/range.h"
 
-#include "lib/base.h"
-#include "lib/grid.h"
+#include "lib/launch/grid.h"
+#include "lib/support/base.h"
 
 #include <string.h>
 

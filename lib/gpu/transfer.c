@@ -1,7 +1,7 @@
 #include "lib/gpu/transfer.h"
 
-#include "lib/base.h"
-#include "lib/device.h"
+#include "lib/device/device.h"
+#include "lib/support/base.h"
 
 #include <string.h>
 

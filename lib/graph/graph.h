@@ -7,7 +7,7 @@
 
 #include "lib/buffer/access.h"
 #include "lib/cpu/cpu.h"
-#include "lib/recipe.h"
+#include "lib/queue/recipe.h"
 
 typedef struct {
     bool bound;

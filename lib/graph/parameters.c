@@ -1,8 +1,8 @@
 /* A graph's parameters: which arguments take them, and what a replay may give for them. */
 #include "lib/graph/graph.h"
-#include "lib/launch.h"
-#include "lib/module.h"
-#include "lib/transfer.h"
+#include "lib/launch/launch.h"
+#include "lib/memory/transfer.h"
+#include "lib/module/module.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define KILN_LIB_GRAPH_RECORD_H
 
 #include "lib/buffer/access.h"
-#include "lib/recipe.h"
+#include "lib/queue/recipe.h"
 
 /* Checks the command, and makes an event that stands in for it. */
 kiln_status kiln_record_build(kiln_queue *queue, const kiln_recipe *recipe, kiln_events after,

@@ -3,7 +3,7 @@
  * They go to the application's own queue. Where it is needed, an empty command leads them, and
  * another ends them. */
 #include "lib/graph/graph.h"
-#include "lib/schedule.h"
+#include "lib/queue/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Turns runs of a graph's nodes into steps for the CPU. graph.h says why. */
 #include "lib/graph/graph.h"
-#include "lib/module.h"
-#include "lib/report.h"
+#include "lib/launch/report.h"
+#include "lib/module/module.h"
 
 #include <stdlib.h>
 #include <string.h>

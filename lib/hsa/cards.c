@@ -1,6 +1,6 @@
 /* The process's list of GPUs, and the runtime's news that one is lost. */
+#include "lib/context/log.h"
 #include "lib/hsa/hsa.h"
-#include "lib/log.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
  */
 #include "lib/gpu/transfer.h"
 #include "lib/hsa/hsa.h"
-#include "lib/move_kernels.h"
-#include "lib/queue.h"
+#include "lib/memory/move_kernels.h"
+#include "lib/queue/queue.h"
 
 #include <string.h>
 

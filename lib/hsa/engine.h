@@ -8,8 +8,8 @@
 #ifndef KILN_LIB_HSA_ENGINE_H
 #define KILN_LIB_HSA_ENGINE_H
 
-#include "lib/event.h"
 #include "lib/hsa/ring.h"
+#include "lib/queue/event.h"
 
 typedef struct {
     kiln_device *device;

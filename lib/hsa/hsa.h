@@ -6,11 +6,11 @@
 #ifndef KILN_LIB_HSA_HSA_H
 #define KILN_LIB_HSA_HSA_H
 
-#include "lib/base.h"
 #include "lib/driver.h"
 #include "lib/gpu/pool.h"
 #include "lib/gpu/range.h"
 #include "lib/hsa/slabs.h"
+#include "lib/support/base.h"
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>

@@ -1,6 +1,6 @@
 /* Binds and starts the ROCm runtime, and words its failures. */
 #include "lib/hsa/hsa.h"
-#include "lib/symbols.h"
+#include "lib/support/symbols.h"
 
 #include <errno.h>
 #include <stdarg.h>

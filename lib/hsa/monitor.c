@@ -2,7 +2,7 @@
  * the jobs that are done, and refills the rings. The runtime's own thread for handlers would not
  * do: it also serves faults and scratch, and may not destroy a queue. */
 #include "lib/hsa/engine.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  * card, whereas a long kernel holds up only its own. So from then on an empty step goes round a
  * ring of its own, and a card that leaves it there is lost. */
 #include "lib/hsa/engine.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 /* Patience is counted in beats, so that time for which the process was stopped does not count. */
 enum { BEAT_MS = 100, MAX_MISSED_BEATS = 30 };

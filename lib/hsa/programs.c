@@ -1,5 +1,5 @@
 /* Loads a code object as an executable of its own, and finds its kernel. */
-#include "lib/device.h"
+#include "lib/device/device.h"
 #include "lib/hsa/hsa.h"
 
 #include <stdio.h>

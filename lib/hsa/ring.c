@@ -1,7 +1,7 @@
 /* Writes AQL packets. A step is a barrier packet, a dispatch, or the one and then the other. */
 #include "lib/hsa/ring.h"
 
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 #include <hsa/amd_hsa_queue.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "lib/hsa/slabs.h"
 
-#include "lib/base.h"
+#include "lib/support/base.h"
 
 #include <search.h>
 #include <stdlib.h>

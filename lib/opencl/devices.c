@@ -1,5 +1,5 @@
 /* Finds the OpenCL devices that can run Kiln's code, and says why the others cannot. */
-#include "lib/log.h"
+#include "lib/context/log.h"
 #include "lib/opencl/opencl.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The OpenCL driver's streams and commands. A stream is a command queue, and a watched command
  * keeps its event, whose callback reports it. */
 #include "lib/opencl/opencl.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
  * The main thread's own destructors are. From then on no kernel starts, but the application's
  * handlers can still copy results out, until ours runs just before the runtime's first. */
 #include "lib/opencl/opencl.h"
-#include "lib/thread.h"
+#include "lib/support/thread.h"
 
 #include <errno.h>
 #include <search.h>

@@ -1,7 +1,7 @@
 /* Binds the ICD loader, which in turn finds the vendors' runtimes. */
 #include "common/text.h"
 #include "lib/opencl/opencl.h"
-#include "lib/symbols.h"
+#include "lib/support/symbols.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

@@ -1,4 +1,5 @@
-/* Turns the images that kiln-cc embeds into modules that their context owns (lib/embedded.h). */
+/* Turns the images that kiln-cc embeds into modules that their context owns
+ * (lib/module/embedded.h). */
 #ifndef KILN_LIB_SINGLE_SOURCE_IMAGES_H
 #define KILN_LIB_SINGLE_SOURCE_IMAGES_H
 

@@ -2,10 +2,10 @@
  *
  * A context knows an image by its digest and keeps its own copy of the code. So nothing here
  * points into a library that may be unloaded, and no image points at a context. */
-#include "lib/launch.h"
+#include "lib/launch/launch.h"
 #include "common/error.h"
-#include "lib/context.h"
-#include "lib/embedded.h"
+#include "lib/context/context.h"
+#include "lib/module/embedded.h"
 #include "lib/single_source/images.h"
 
 kiln_status kiln_image_check_version(const kiln_image *image)

@@ -2,7 +2,7 @@
  * they do for the host. This follows their pointers, and hands what it finds to the compiler. So
  * the cache's key holds every library's code as it is now. */
 #include "lib/compiler/hash.h"
-#include "lib/module.h"
+#include "lib/module/module.h"
 #include "lib/single_source/images.h"
 
 #include <search.h>

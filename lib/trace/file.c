@@ -1,8 +1,8 @@
 #include "lib/trace/file.h"
 
-#include "lib/base.h"
 #include "lib/compiler/descriptor.h"
 #include "lib/compiler/files.h"
+#include "lib/support/base.h"
 
 #include <errno.h>
 #include <fcntl.h>

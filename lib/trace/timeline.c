@@ -1,8 +1,8 @@
 #include "lib/trace/timeline.h"
 
-#include "lib/log.h"
-#include "lib/queue.h"
-#include "lib/thread.h"
+#include "lib/context/log.h"
+#include "lib/queue/queue.h"
+#include "lib/support/thread.h"
 
 #include <inttypes.h>
 #include <stdio.h>

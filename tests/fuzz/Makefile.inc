@@ -25,7 +25,7 @@ tests_fuzz_fuzz_test_SOURCES = $(fuzz_sources) tests/fuzz/seeded.c
 EXTRA_DIST += tests/fuzz/libfuzzer.c
 FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 fuzz_objects = $(patsubst %.c,tests/fuzz/objects/%.o,$(filter %.c, \
-	$(fuzz_sources) tests/fuzz/libfuzzer.c lib/options.c lib/print.c lib/select.c lib/settings.c \
+	$(fuzz_sources) tests/fuzz/libfuzzer.c lib/module/options.c lib/launch/print.c lib/device/select.c lib/context/settings.c \
 	$(arch_libarch_la_SOURCES) $(common_libcommon_la_SOURCES) \
 	$(lib_compiler_libcompiler_la_SOURCES)))
 -include $(fuzz_objects:.o=.d)

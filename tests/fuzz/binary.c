@@ -5,7 +5,7 @@
 #include "lib/compiler/cache.h"
 #include "lib/compiler/files.h"
 #include "lib/compiler/host_cpu.h"
-#include "lib/print.h"
+#include "lib/launch/print.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* The targets for what people type, and for the names in their IR. */
 #include "jit/dialect/opencl/call.h"
 #include "lib/compiler/limits.h"
-#include "lib/options.h"
-#include "lib/settings.h"
+#include "lib/context/settings.h"
+#include "lib/module/options.h"
 #include "tests/fuzz/fuzz.h"
 #include "tools/cc/command_line.h"
 
