@@ -1,6 +1,7 @@
 #include "jit/unit.h"
 
 #include "jit/ir/ir.h"
+#include "jit/ir/shim.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Support.h>
@@ -42,12 +43,14 @@ static unsigned most_blocks(LLVMModuleRef module)
 }
 
 /* For each load, GVN looks back through all blocks for the value, which takes quadratic time. So
- * the more blocks there are beyond MANY, the fewer it may see. The option is the process's. */
+ * the more blocks there are beyond MANY, the fewer it may see. The option is the process's.
+ * Passes that move loads between blocks are as slow, and have no such limit. */
 void kiln_unit_limit_searches(const kiln_unit *unit, LLVMValueRef function)
 {
-    enum { MANY = 128, SHORTEST = 8, LLVMS_OWN = 10000 };
+    enum { MANY = 128, TOO_MANY = 512, SHORTEST = 8, LLVMS_OWN = 10000 };
     static unsigned current = LLVMS_OWN;
     unsigned blocks = function ? LLVMCountBasicBlocks(function) : most_blocks(unit->module);
+    kiln_ir_skip_slow_passes(unit->context, blocks > TOO_MANY);
     unsigned reach = blocks > MANY ? MAX(MANY * MANY / blocks, SHORTEST) : LLVMS_OWN;
     if (reach == current)
         return;

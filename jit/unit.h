@@ -39,8 +39,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(kiln_unit, kiln_unit_clear)
 kiln_status kiln_unit_run(kiln_unit *unit, const char *passes);
 kiln_status kiln_unit_run_on(kiln_unit *unit, LLVMValueRef function, const char *passes);
 
-/* Sets how far LLVM's passes search, to suit the size of the function or, with NULL, of the
- * module's largest. Whatever runs them does this first. */
+/* Sets which of LLVM's passes run and how far they search, to suit the size of the function or,
+ * with NULL, of the module's largest. Whatever runs them does this first. */
 void kiln_unit_limit_searches(const kiln_unit *unit, LLVMValueRef function);
 
 /* Ends a stage of Kiln's own: dumps the module if asked to, and fails if it is no longer valid. */

@@ -9,6 +9,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/TargetParser/Host.h>
@@ -155,4 +156,22 @@ char *kiln_ir_function_at(LLVMMetadataRef location)
 {
     const DISubprogram *function = unwrap<DILocation>(location)->getScope()->getSubprogram();
     return LLVMCreateMessage(function->getName().str().c_str());
+}
+
+void kiln_ir_skip_slow_passes(LLVMContextRef context, bool skip)
+{
+    struct Gate : OptPassGate {
+        bool isEnabled() const override
+        {
+            return true;
+        }
+        bool shouldRunPass(StringRef pass, StringRef /* unit */) const override
+        {
+            /* The back ends know the first by its title. */
+            return !is_contained({"licm", "Loop Invariant Code Motion", "loop-rotate", "slsr"},
+                                 pass);
+        }
+    };
+    static Gate gate;
+    unwrap(context)->setOptPassGate(skip ? gate : getGlobalPassGate());
 }

@@ -3,6 +3,7 @@
 #define KILN_JIT_IR_SHIM_H
 
 #include <llvm-c/Core.h>
+#include <stdbool.h>
 
 LLVM_C_EXTERN_C_BEGIN
 
@@ -48,6 +49,9 @@ char *kiln_ir_constant_string(LLVMValueRef pointer);
 
 /* The name in the source of the function that holds a debug location, for LLVMDisposeMessage. */
 char *kiln_ir_function_at(LLVMMetadataRef location);
+
+/* Whether the context's pipelines leave out the passes whose time grows far faster than the code. */
+void kiln_ir_skip_slow_passes(LLVMContextRef context, bool skip);
 
 LLVM_C_EXTERN_C_END
 

@@ -37,10 +37,10 @@ START_TEST(released_modules_leave_no_code_behind)
 }
 END_TEST
 
-/* It has blocks enough for the compiler to shorten its searches. */
+/* It has blocks enough for the compiler to shorten its searches, and to skip slow passes. */
 START_TEST(a_long_kernel_sees_its_own_stores)
 {
-    enum { ROUNDS = 100, CELLS = 7 };
+    enum { ROUNDS = 130, CELLS = 7 };
     g_autoptr(GString) source = g_string_new("void lengthy(unsigned *x) {\nunsigned a = 1;\n");
     uint32_t expected[CELLS] = {0}, a = 1;
     for (unsigned i = 0; i < ROUNDS; i++) {
@@ -49,9 +49,12 @@ START_TEST(a_long_kernel_sees_its_own_stores)
         a = (a * 5) + expected[i % CELLS];
         if (a & 8)
             expected[a % CELLS] = a >> 3;
+        g_string_append(source, "while (a & 1) a = a / 2 & ~(x[0] & 2);\n");
+        while (a & 1)
+            a = a / 2 & ~(expected[0] & 2);
     }
     g_string_append(source, "}\n");
-    kiln_queue *queue = in_order_queue(selected(NULL, "cpu"));
+    kiln_queue *queue = in_order_queue(test_device(_i));
     uint32_t *x = shared_zeros(queue, sizeof expected);
     ASSERT_OK(kiln_launch(queue, new_kernel(NULL, KILN_LANGUAGE_C, source->str, "lengthy"),
                           &KILN_ARG(x), 1, LAUNCH(KILN_RANGE(1))));
@@ -64,5 +67,5 @@ TEST_SUITE(load)
 {
     ADD_DEVICE_TEST(tests, sixteen_threads_keep_their_order_on_shared_queues);
     tcase_add_test(tests, released_modules_leave_no_code_behind);
-    tcase_add_test(tests, a_long_kernel_sees_its_own_stores);
+    ADD_DEVICE_TEST(tests, a_long_kernel_sees_its_own_stores);
 }
