@@ -74,7 +74,8 @@ END_TEST
 START_TEST(checking_device_finds_no_race_between_queues)
 {
     g_setenv("KILN_DEVICE", "check", TRUE);
-    ck_assert_str_eq(TEST_RUN_OK(HYDRO, "sod", "--cells=18", "--patch=6").err, "");
+    const char *log = TEST_RUN_OK(HYDRO, "sod", "--cells=18", "--patch=6").err;
+    ck_assert_msg(!strstr(log, "kiln: "), "%s", log);
 }
 END_TEST
 

@@ -34,7 +34,8 @@ END_TEST
 START_TEST(checking_device_finds_no_fault)
 {
     g_setenv("KILN_DEVICE", "check", TRUE);
-    ck_assert_str_eq(TEST_RUN_OK(POISSON, "--rings=16").err, "");
+    const char *log = TEST_RUN_OK(POISSON, "--rings=16").err; /* may hold progress */
+    ck_assert_msg(!strstr(log, "kiln: "), "%s", log);
 }
 END_TEST
 
