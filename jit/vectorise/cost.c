@@ -61,8 +61,9 @@ LLVMValueRef kiln_vectorise_obstacle(const kiln_shapes *shapes)
     for (unsigned i = 0; i < shapes->flow.count; i++) {
         const kiln_block *block = &shapes->flow.blocks[i];
         KILN_EACH_INSTRUCTION (instruction, block->ref)
-            if (!LLVMIsATerminatorInst(instruction) && !kiln_is_uniform(shapes, instruction) &&
-                (!has_vector_form(shapes, instruction) || may_spin(block, instruction)))
+            if (LLVMIsAAllocaInst(instruction) || /* the lanes would share it */
+                (!LLVMIsATerminatorInst(instruction) && !kiln_is_uniform(shapes, instruction) &&
+                 (!has_vector_form(shapes, instruction) || may_spin(block, instruction))))
                 return instruction;
     }
     return NULL;

@@ -27,8 +27,9 @@ static const char scalar_passes[] =
     ",instsimplify,simplifycfg," UNROLL ",sroa,gvn<no-pre>,"
     "scalarizer<load-store>," COMBINE ",dse,loop-mssa(licm),adce,simplifycfg)";
 
+/* sroa alone would leave a variable of an odd width in memory. */
 static const char region_passes[] =
-    "sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm),early-cse,adce";
+    "mem2reg,sroa,early-cse," COMBINE ",simplifycfg,loop-mssa(licm),early-cse,adce";
 
 static const char final_passes[] =
     "function(sroa,early-cse,adce,simplifycfg),always-inline,globaldce,ipsccp,deadargelim,"

@@ -143,3 +143,18 @@ KERNEL(local_atomics_collide)
     kiln_barrier();
     OUT(0) = bins[ME % 4];
 }
+
+KERNEL(an_odd_width_may_or_may_not_cross_a_barrier)
+{
+    KILN_LOCAL uint32_t shared[MAX_GROUP];
+    unsigned _BitInt(37) quotient = (unsigned _BitInt(37))(int)MINE / (uint32_t)(ID + n);
+    uint32_t x = 0;
+    for (int round = 0; round < (int)(in[0] % 2) + N_VALUE - n; round++) {
+        shared[ME] = x + (uint32_t)quotient;
+        kiln_barrier();
+        x = shared[(ME + 5) % GROUP];
+        kiln_barrier();
+    }
+    OUT(0) = x;
+    OUT(1) = (uint32_t)((uint64_t)quotient * n >> 9);
+}
