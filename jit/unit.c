@@ -42,15 +42,23 @@ static unsigned most_blocks(LLVMModuleRef module)
     return most;
 }
 
+/* The slow ones take quadratic time, with no limit to set. The back ends know licm by its title. */
+static void skip_passes(const kiln_unit *unit, bool slow_too)
+{
+    enum { SLOW = 4 };
+    const char *names[] = {"licm", "Loop Invariant Code Motion", "loop-rotate",
+                           "slsr", [SLOW] = unit->unsafe_pass,   NULL};
+    kiln_ir_skip_passes(unit->context, slow_too ? names : names + SLOW);
+}
+
 /* For each load, GVN looks back through all blocks for the value, which takes quadratic time. So
- * the more blocks there are beyond MANY, the fewer it may see. The option is the process's.
- * Passes that move loads between blocks are as slow, and have no such limit. */
+ * the more blocks there are beyond MANY, the fewer it may see. The option is the process's. */
 void kiln_unit_limit_searches(const kiln_unit *unit, LLVMValueRef function)
 {
     enum { MANY = 128, TOO_MANY = 512, SHORTEST = 8, LLVMS_OWN = 10000 };
     static unsigned current = LLVMS_OWN;
     unsigned blocks = function ? LLVMCountBasicBlocks(function) : most_blocks(unit->module);
-    kiln_ir_skip_slow_passes(unit->context, blocks > TOO_MANY);
+    skip_passes(unit, blocks > TOO_MANY);
     unsigned reach = blocks > MANY ? MAX(MANY * MANY / blocks, SHORTEST) : LLVMS_OWN;
     if (reach == current)
         return;

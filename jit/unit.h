@@ -29,6 +29,7 @@ typedef struct {
     kiln_bytes constants;
     struct kiln_remarks *remarks; /* NULL unless an explanation is wanted */
     LLVMTargetMachineRef machine;
+    const char *unsafe_pass; /* one of LLVM's that would miscompile the module, or NULL */
 } kiln_unit;
 
 void kiln_unit_init(kiln_unit *unit, const char *name, const char *dump_dir);

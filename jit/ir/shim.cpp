@@ -158,20 +158,20 @@ char *kiln_ir_function_at(LLVMMetadataRef location)
     return LLVMCreateMessage(function->getName().str().c_str());
 }
 
-void kiln_ir_skip_slow_passes(LLVMContextRef context, bool skip)
+void kiln_ir_skip_passes(LLVMContextRef context, const char *const *names)
 {
-    struct Gate : OptPassGate {
+    static struct : OptPassGate {
+        SmallVector<std::string> skipped;
         bool isEnabled() const override
         {
-            return true;
+            return !skipped.empty();
         }
         bool shouldRunPass(StringRef pass, StringRef /* unit */) const override
         {
-            /* The back ends know the first by its title. */
-            return !is_contained({"licm", "Loop Invariant Code Motion", "loop-rotate", "slsr"},
-                                 pass);
+            return !is_contained(skipped, pass);
         }
-    };
-    static Gate gate;
-    unwrap(context)->setOptPassGate(skip ? gate : getGlobalPassGate());
+    } gate;
+    for (gate.skipped.clear(); *names; names++)
+        gate.skipped.emplace_back(*names);
+    unwrap(context)->setOptPassGate(gate);
 }

@@ -3,7 +3,6 @@
 #define KILN_JIT_IR_SHIM_H
 
 #include <llvm-c/Core.h>
-#include <stdbool.h>
 
 LLVM_C_EXTERN_C_BEGIN
 
@@ -50,8 +49,9 @@ char *kiln_ir_constant_string(LLVMValueRef pointer);
 /* The name in the source of the function that holds a debug location, for LLVMDisposeMessage. */
 char *kiln_ir_function_at(LLVMMetadataRef location);
 
-/* Whether the context's pipelines leave out the passes whose time grows far faster than the code. */
-void kiln_ir_skip_slow_passes(LLVMContextRef context, bool skip);
+/* Has the context's pipelines, the back ends' too, leave out the passes with those names. The list
+ * ends with NULL, and replaces any earlier one in the process. */
+void kiln_ir_skip_passes(LLVMContextRef context, const char *const *names);
 
 LLVM_C_EXTERN_C_END
 

@@ -12,6 +12,7 @@ tests_vectorise_vectorise_test_SOURCES = \
 	tests/vectorise/random.c \
 	tests/vectorise/results.c
 EXTRA_DIST += \
+	tests/vectorise/kernels/back_ends.c \
 	tests/vectorise/kernels/barriers.c \
 	tests/vectorise/kernels/bundles.c \
 	tests/vectorise/kernels/common.h \

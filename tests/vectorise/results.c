@@ -31,9 +31,18 @@ START_TEST(groups_narrower_than_a_vector_match_host_c)
 }
 END_TEST
 
+START_TEST(shapes_that_trouble_back_ends_match_host_c)
+{
+    test_use_device(_i);
+    test_compare_with_host(test_source_path("tests/vectorise/kernels/back_ends.c"),
+                           &(test_range){{5, 6, 5}, {5, 3, 5}}, 1, &(test_variant){NULL, 0, 0}, 1);
+}
+END_TEST
+
 TEST_SUITE(results)
 {
     tcase_add_loop_test(tests, kernels_match_host_c_at_every_width, 0,
                         G_N_ELEMENTS(files) * G_N_ELEMENTS(variants));
     tcase_add_test(tests, groups_narrower_than_a_vector_match_host_c);
+    tcase_add_loop_test(tests, shapes_that_trouble_back_ends_match_host_c, 0, test_device_count());
 }

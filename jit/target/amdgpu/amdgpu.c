@@ -3,6 +3,7 @@
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/target/amdgpu/descriptor.h"
+#include "jit/target/amdgpu/hazards.h"
 #include "jit/target/amdgpu/subgroups.h"
 #include "jit/target/emit.h"
 #include "jit/target/gpu/gpu.h"
@@ -124,6 +125,7 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
         if (kiln_is_kernel(function))
             kiln_amdgpu_lower_subgroups(unit, function);
     KILN_TRY(kiln_gpu_lower(unit, &amdgpu, binary));
+    kiln_amdgpu_avoid_hazards(unit);
     if (unit->variant.flags & KILN_VARIANT_ASSEMBLY)
         return kiln_target_emit(unit, LLVMAssemblyFile, &binary->code);
     KILN_TRY(emit_code_object(unit, &binary->code));
