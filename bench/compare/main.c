@@ -82,6 +82,7 @@ static bool is_chosen(char **kernels, const char *name)
 typedef struct {
     const char *name;
     double launch[MAX_ENTRANTS], start[MAX_ENTRANTS]; /* NAN for an entrant that failed */
+    const problem *of;
     ceiling least;
 } times;
 
@@ -138,6 +139,18 @@ static void add_bars(const contest *c, const GArray *rows, GArray *bars)
     }
 }
 
+/* Others share the machine's memory, so each is the least of several, taken seconds apart. */
+static void measure_ceilings(const contest *c, GArray *rows)
+{
+    enum { SWEEPS = 8 };
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        for (times *row = (times *)rows->data; row < (times *)rows->data + rows->len; row++) {
+            ceiling now = ceiling_measure(row->of, c->threads);
+            if (sweep == 0 || now.seconds < row->least.seconds)
+                row->least = now;
+        }
+}
+
 static void compare_kernels(const contest *c, const GPtrArray *problems, char **kernels,
                             const extras *also)
 {
@@ -150,8 +163,7 @@ static void compare_kernels(const contest *c, const GPtrArray *problems, char **
         problem_prepare(p);
         times row = measure(c, p, (sampling){.waits = 1, .chain = 1});
         problem_unprepare(p);
-        if (also->ceilings)
-            row.least = ceiling_measure(p, c->threads);
+        row.of = p;
         if (rows->len == 0)
             launches = table_begin(c, "Launch and wait, ms", 1e-3);
         table_row(&launches, p->name, row.launch);
@@ -161,8 +173,10 @@ static void compare_kernels(const contest *c, const GPtrArray *problems, char **
         return;
     table_mean(&launches);
     add_bars(c, rows, also->bars);
-    if (also->ceilings)
+    if (also->ceilings) {
+        measure_ceilings(c, rows);
         print_ceilings(rows);
+    }
 
     table starts = table_begin(c, "Open, build, first launch, ms", 1e-3);
     for (unsigned i = 0; i < rows->len; i++)
