@@ -23,7 +23,7 @@ uninstall-library:
 .PHONY: uninstall-library
 
 nobase_doc_DATA = README.md $(manual_pages) $(sample_files)
-manual_pages = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md))
+manual_pages = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md $(srcdir)/docs/*.svg))
 sample_files = $(sort $(filter-out %/Makefile.inc,$(filter samples/%,$(EXTRA_DIST))))
 
 # A man page is the tool's --help, with the sections of its .h2m file.
