@@ -20,13 +20,12 @@ static LLVMValueRef copy_twice(kiln_unit *unit, LLVMValueRef value)
     LLVMTypeRef type = LLVMTypeOf(value);
     LLVMTypeRef bits = LLVMIntTypeInContext(
         unit->context, LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(unit->module), type));
-    value =
-        LLVMBuildCast(unit->builder, LLVMGetCastOpcode(value, false, bits, false), value, bits, "");
+    bool is_pointer = LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+    value = LLVMBuildCast(unit->builder, is_pointer ? LLVMPtrToInt : LLVMBitCast, value, bits, "");
     for (int i = 0; i < 2; i++)
         value = kiln_ir_intrinsic(unit->builder, "llvm.expect", &bits, 1,
                                   KILN_VALUES(value, LLVMConstNull(bits)));
-    return LLVMBuildCast(unit->builder, LLVMGetCastOpcode(value, false, type, false), value, type,
-                         "");
+    return LLVMBuildCast(unit->builder, is_pointer ? LLVMIntToPtr : LLVMBitCast, value, type, "");
 }
 
 static bool fits_an_integer(LLVMTypeRef type)
