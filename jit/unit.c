@@ -53,7 +53,7 @@ static void skip_passes(const kiln_unit *unit, bool slow_too)
 
 /* For each load, GVN looks back through all blocks for the value, which takes quadratic time. So
  * the more blocks there are beyond MANY, the fewer it may see. The option is the process's. */
-void kiln_unit_limit_searches(const kiln_unit *unit, LLVMValueRef function)
+void kiln_unit_tune_passes(const kiln_unit *unit, LLVMValueRef function)
 {
     enum { MANY = 128, TOO_MANY = 512, SHORTEST = 8, LLVMS_OWN = 10000 };
     static unsigned current = LLVMS_OWN;
@@ -69,7 +69,7 @@ void kiln_unit_limit_searches(const kiln_unit *unit, LLVMValueRef function)
 
 kiln_status kiln_unit_run_on(kiln_unit *unit, LLVMValueRef function, const char *passes)
 {
-    kiln_unit_limit_searches(unit, function);
+    kiln_unit_tune_passes(unit, function);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = function
                              ? LLVMRunPassesOnFunction(function, passes, unit->machine, options)

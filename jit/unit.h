@@ -42,7 +42,7 @@ kiln_status kiln_unit_run_on(kiln_unit *unit, LLVMValueRef function, const char 
 
 /* Sets which of LLVM's passes run and how far they search, to suit the size of the function or,
  * with NULL, of the module's largest. Whatever runs them does this first. */
-void kiln_unit_limit_searches(const kiln_unit *unit, LLVMValueRef function);
+void kiln_unit_tune_passes(const kiln_unit *unit, LLVMValueRef function);
 
 /* Ends a stage of Kiln's own: dumps the module if asked to, and fails if it is no longer valid. */
 kiln_status kiln_unit_checkpoint(kiln_unit *unit, const char *stage);

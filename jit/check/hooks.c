@@ -277,7 +277,7 @@ void kiln_check_hook_kernel(kiln_instrumenter *in)
             LLVMInstructionEraseFromParent(instruction);
         } else if (LLVMIsAFenceInst(instruction)) {
             synchronise_before(in, instruction, instruction, ordering_flags(in, instruction));
-        } else if (kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER) {
+        } else if (kiln_is_barrier(instruction)) {
             hook_barrier(in, instruction, 0);
         } else if (kiln_builtin_called(instruction) == KILN_BUILTIN_SUBGROUP_BARRIER) {
             hook_subgroup_barrier(in, instruction);

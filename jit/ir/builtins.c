@@ -113,3 +113,8 @@ const char *kiln_math_called(LLVMValueRef value)
     const char *name = kiln_ir_callee_name(value);
     return g_str_has_prefix(name, KILN_MATH_PREFIX) ? name + strlen(KILN_MATH_PREFIX) : NULL;
 }
+
+bool kiln_is_barrier(LLVMValueRef instruction)
+{
+    return kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER;
+}

@@ -120,6 +120,14 @@ LLVMValueRef kiln_ir_global_metadata(LLVMValueRef global, const char *name)
     return node;
 }
 
+void kiln_ir_set_global_metadata(LLVMValueRef global, const char *name, LLVMMetadataRef *operands,
+                                 size_t count)
+{
+    LLVMContextRef context = LLVMGetValueContext(global);
+    LLVMGlobalSetMetadata(global, LLVMGetMDKindIDInContext(context, name, strlen(name)),
+                          LLVMMDNodeInContext2(context, operands, count));
+}
+
 kiln_bytes kiln_ir_take_buffer(LLVMMemoryBufferRef buffer)
 {
     size_t size = LLVMGetBufferSize(buffer);

@@ -71,6 +71,8 @@ void kiln_ir_remove_attribute(LLVMValueRef function, int index, const char *name
 
 /* The node attached to a function or global under that name, or NULL. */
 LLVMValueRef kiln_ir_global_metadata(LLVMValueRef global, const char *name);
+void kiln_ir_set_global_metadata(LLVMValueRef global, const char *name, LLVMMetadataRef *operands,
+                                 size_t count);
 
 #define KILN_IS_ONE_OF(name, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, name)
 

@@ -27,7 +27,7 @@ kiln_status kiln_target_emit(kiln_unit *unit, LLVMCodeGenFileType type, kiln_byt
 {
     LLVMMemoryBufferRef buffer;
     g_autoptr(kiln_message) error = NULL;
-    kiln_unit_limit_searches(unit, NULL);
+    kiln_unit_tune_passes(unit, NULL);
     bool failed =
         LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->module, type, &error, &buffer);
     if (failed || unit->errors->len) {

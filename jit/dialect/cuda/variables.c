@@ -37,9 +37,7 @@ void kiln_cuda_mark_variables(kiln_unit *unit)
         LLVMSetExternallyInitialized(global, false);
         LLVMSetGlobalConstant(global, is_table);
         if (!is_table)
-            LLVMGlobalSetMetadata(
-                global, LLVMGetMDKindIDInContext(unit->context, VARIABLE, strlen(VARIABLE)),
-                LLVMMDNodeInContext2(unit->context, NULL, 0));
+            kiln_ir_set_global_metadata(global, VARIABLE, NULL, 0);
     }
 }
 

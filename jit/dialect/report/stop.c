@@ -34,11 +34,6 @@ typedef struct {
     LLVMValueRef flag;
 } stopper;
 
-static bool is_barrier(LLVMValueRef instruction)
-{
-    return kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER;
-}
-
 /* ---- Finding the places */
 
 static LLVMValueRef after_phis(LLVMBasicBlockRef block)
@@ -53,7 +48,7 @@ static LLVMValueRef after_phis(LLVMBasicBlockRef block)
 static void add_places(stopper *state)
 {
     KILN_EACH_INSTRUCTION_IN (instruction, state->kernel) {
-        if (is_barrier(instruction)) {
+        if (kiln_is_barrier(instruction)) {
             kiln_shim_split_before(instruction);
             kiln_shim_split_before(LLVMGetNextInstruction(instruction));
         }
@@ -66,7 +61,7 @@ static void add_places(stopper *state)
     KILN_EACH_BLOCK (block, state->kernel) {
         place here = {.block = block,
                       .number = state->places->len + 1,
-                      .shared = is_barrier(LLVMGetFirstInstruction(block))};
+                      .shared = kiln_is_barrier(LLVMGetFirstInstruction(block))};
         place *added = g_memdup2(&here, sizeof here);
         g_ptr_array_add(state->places, added);
         g_hash_table_insert(state->place_of, block, added);
@@ -191,7 +186,7 @@ static void add_meeting(stopper *state, place *where)
     LLVMBuilderRef builder = state->unit->builder;
     LLVMValueRef first = after_phis(where->block);
     where->meets = true;
-    LLVMValueRef resume = is_barrier(first) ? LLVMGetNextInstruction(first) : first;
+    LLVMValueRef resume = kiln_is_barrier(first) ? LLVMGetNextInstruction(first) : first;
     kiln_ir_build_before(builder, first);
     build_barrier(state);
     LLVMValueRef failed =

@@ -55,10 +55,7 @@ static void require_size(kiln_unit *unit, const kiln_gpu_kernel *kernel)
     for (int dim = 0; dim < 3; dim++)
         sizes[dim] = LLVMValueAsMetadata(
             LLVMConstInt(LLVMInt32TypeInContext(unit->context), kernel->local_size[dim], false));
-    const char *kind = "reqd_work_group_size";
-    LLVMGlobalSetMetadata(kernel->function,
-                          LLVMGetMDKindIDInContext(unit->context, kind, strlen(kind)),
-                          LLVMMDNodeInContext2(unit->context, sizes, 3));
+    kiln_ir_set_global_metadata(kernel->function, "reqd_work_group_size", sizes, 3);
 }
 
 /* The smaller the group, the more registers each work-item may have. */

@@ -219,7 +219,7 @@ kiln_status kiln_host_find_regions(kiln_host_kernel *k)
     g_autoptr(GPtrArray) starts = g_ptr_array_new();
     g_ptr_array_add(starts, LLVMGetEntryBasicBlock(k->item));
     KILN_EACH_INSTRUCTION_IN (instruction, k->item)
-        if (kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER)
+        if (kiln_is_barrier(instruction))
             g_ptr_array_add(starts, kiln_shim_split_before(LLVMGetNextInstruction(instruction)));
 
     k->region_count = starts->len;

@@ -28,7 +28,7 @@ static void arrive(arrivals *at, const kiln_block *start)
 static bool has_barrier(LLVMBasicBlockRef block)
 {
     KILN_EACH_INSTRUCTION (instruction, block)
-        if (kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER)
+        if (kiln_is_barrier(instruction))
             return true;
     return false;
 }

@@ -22,7 +22,7 @@ static unsigned region_after(const kiln_host_kernel *k, LLVMBasicBlockRef block)
 {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block),
                  last = LLVMGetPreviousInstruction(branch);
-    if (!last || kiln_builtin_called(last) != KILN_BUILTIN_BARRIER)
+    if (!last || !kiln_is_barrier(last))
         return 0;
     unsigned number = 1;
     while (k->regions[number].start != LLVMGetSuccessor(branch, 0))
@@ -172,8 +172,7 @@ static void copy_instructions(extractor *x, LLVMBasicBlockRef block)
     LLVMPositionBuilderAtEnd(builder, block_copy(x, block));
     KILN_EACH_INSTRUCTION (instruction, block) {
         LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
-        if (LLVMIsAReturnInst(instruction) ||
-            kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER) {
+        if (LLVMIsAReturnInst(instruction) || kiln_is_barrier(instruction)) {
             leave(x, region_after(x->k, block));
             return;
         }

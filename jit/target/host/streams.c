@@ -47,8 +47,7 @@ void kiln_host_mark_streams(const kiln_host_kernel *k)
     g_autoptr(GHashTable) slopes = kiln_find_slopes(k, &flow, 0);
     g_autoptr(GPtrArray) readers = g_ptr_array_new();
     KILN_EACH_INSTRUCTION_IN (instruction, k->item)
-        if (kiln_shim_touches_memory(instruction) &&
-            kiln_builtin_called(instruction) != KILN_BUILTIN_BARRIER &&
+        if (kiln_shim_touches_memory(instruction) && !kiln_is_barrier(instruction) &&
             !(LLVMIsAStoreInst(instruction) && kiln_is_plain_access(instruction)))
             g_ptr_array_add(readers, instruction);
 

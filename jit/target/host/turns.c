@@ -124,7 +124,7 @@ void kiln_host_take_turns(kiln_host_kernel *k)
     begin(&t);
     g_autoptr(GPtrArray) stops = find_stops(&t);
     for (unsigned i = 0; i < stops->len; i++) {
-        if (kiln_builtin_called(stops->pdata[i]) == KILN_BUILTIN_BARRIER)
+        if (kiln_is_barrier(stops->pdata[i]))
             lower_barrier(&t, stops->pdata[i]);
         else
             lower_exchange(&t, stops->pdata[i], i);

@@ -64,13 +64,10 @@ static void keep_required_size(const wrapper *self)
     uint32_t size[DIMENSIONS];
     if (!kiln_kernel_required_local(self->body, size))
         return;
-    LLVMContextRef context = self->unit->context;
     LLVMMetadataRef sizes[DIMENSIONS];
     for (unsigned i = 0; i < DIMENSIONS; i++)
         sizes[i] = LLVMValueAsMetadata(kiln_spirv_const(self->unit, 32, size[i]));
-    const char *kind = "reqd_work_group_size";
-    LLVMGlobalSetMetadata(self->entry, LLVMGetMDKindIDInContext(context, kind, strlen(kind)),
-                          LLVMMDNodeInContext2(context, sizes, DIMENSIONS));
+    kiln_ir_set_global_metadata(self->entry, "reqd_work_group_size", sizes, DIMENSIONS);
 }
 
 static unsigned wanted_alignment(const wrapper *self, unsigned i, LLVMTypeRef type)

@@ -14,11 +14,6 @@
 
 enum { DONE = -1 };
 
-static bool is_barrier(LLVMValueRef instruction)
-{
-    return kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER;
-}
-
 static bool some_may_miss_a_barrier(LLVMValueRef kernel, const GPtrArray *barriers)
 {
     g_auto(kiln_shapes) group;
@@ -33,7 +28,7 @@ static GPtrArray *barriers_of(LLVMValueRef kernel)
 {
     GPtrArray *barriers = g_ptr_array_new();
     KILN_EACH_INSTRUCTION_IN (instruction, kernel)
-        if (is_barrier(instruction))
+        if (kiln_is_barrier(instruction))
             g_ptr_array_add(barriers, instruction);
     return barriers;
 }
@@ -104,7 +99,7 @@ static void build_rounds(kiln_unit *unit, LLVMValueRef kernel)
     LLVMTypeRef i32 = kiln_spirv_int(unit, 32);
     g_autoptr(GPtrArray) stops = g_ptr_array_new();
     KILN_EACH_INSTRUCTION_IN (stop, kernel)
-        if (is_barrier(stop) || LLVMIsAReturnInst(stop) || LLVMIsAUnreachableInst(stop))
+        if (kiln_is_barrier(stop) || LLVMIsAReturnInst(stop) || LLVMIsAUnreachableInst(stop))
             g_ptr_array_add(stops, stop);
 
     LLVMBasicBlockRef start = LLVMGetFirstBasicBlock(kernel);
@@ -124,7 +119,7 @@ static void build_rounds(kiln_unit *unit, LLVMValueRef kernel)
     for (unsigned i = 0; i < stops->len; i++) {
         LLVMValueRef stop = stops->pdata[i], number = kiln_spirv_const(unit, 32, DONE);
         LLVMPositionBuilderAtEnd(builder, LLVMGetInstructionParent(stop));
-        if (is_barrier(stop)) {
+        if (kiln_is_barrier(stop)) {
             number = kiln_spirv_const(unit, 32, i + 1);
             LLVMValueRef branch = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(stop));
             LLVMAddCase(choice, number, LLVMGetSuccessor(branch, 0));

@@ -6,8 +6,6 @@
 #include "jit/ir/subgroups.h"
 #include "jit/target/spirv/passes.h"
 
-#include <string.h>
-
 enum { SCOPE_SUBGROUP = 3 };
 enum { ACQUIRE_RELEASE = 0x8, LOCAL_MEMORY = 0x100, GLOBAL_MEMORY = 0x200 };
 
@@ -57,7 +55,6 @@ void kiln_spirv_lower_exchanges(kiln_unit *unit)
 
 kiln_status kiln_spirv_require_subgroups(kiln_unit *unit)
 {
-    static const char kind[] = "intel_reqd_sub_group_size";
     uint32_t size = unit->variant.subgroup_size;
     if (size != 1 && size != KILN_WARP)
         return kiln_fail(KILN_ERROR_COMPILE, "%s: spirv64 has sub-groups of 1 or %d, not of %u",
@@ -70,9 +67,7 @@ kiln_status kiln_spirv_require_subgroups(kiln_unit *unit)
         kiln_subgroup_lower_ids(unit, kernel, local);
         LLVMMetadataRef lanes = LLVMValueAsMetadata(kiln_spirv_const(unit, 32, size));
         if (kiln_subgroup_has_exchanges(kernel))
-            LLVMGlobalSetMetadata(kernel,
-                                  LLVMGetMDKindIDInContext(unit->context, kind, strlen(kind)),
-                                  LLVMMDNodeInContext2(unit->context, &lanes, 1));
+            kiln_ir_set_global_metadata(kernel, "intel_reqd_sub_group_size", &lanes, 1);
     }
     return KILN_OK;
 }

@@ -6,8 +6,6 @@
 #include "jit/ir/subgroups.h"
 #include "jit/target/spirv/passes.h"
 
-#include <string.h>
-
 static bool walks_private_memory(LLVMValueRef kernel)
 {
     KILN_EACH_BLOCK (block, kernel)
@@ -20,7 +18,6 @@ static bool walks_private_memory(LLVMValueRef kernel)
 
 kiln_status kiln_spirv_mark_walks(kiln_unit *unit)
 {
-    static const char kind[] = "vec_type_hint";
     LLVMMetadataRef hint[] = {
         LLVMValueAsMetadata(LLVMGetPoison(LLVMVectorType(kiln_spirv_int(unit, 32), 4))),
         LLVMValueAsMetadata(kiln_spirv_const(unit, 32, 1)),
@@ -28,8 +25,6 @@ kiln_status kiln_spirv_mark_walks(kiln_unit *unit)
     /* There a sub-group is a vector, so one that exchanges values must stay so. */
     KILN_EACH_FUNCTION (kernel, unit->module)
         if (walks_private_memory(kernel) && !kiln_subgroup_has_exchanges(kernel))
-            LLVMGlobalSetMetadata(kernel,
-                                  LLVMGetMDKindIDInContext(unit->context, kind, strlen(kind)),
-                                  LLVMMDNodeInContext2(unit->context, hint, G_N_ELEMENTS(hint)));
+            kiln_ir_set_global_metadata(kernel, "vec_type_hint", hint, G_N_ELEMENTS(hint));
     return KILN_OK;
 }
