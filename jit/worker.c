@@ -14,6 +14,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,8 +33,9 @@ enum { STACK_BYTES = 96 << 20, KEPT_HEAP_BYTES = 32 << 20 };
 /* Ends this process, and any clang that it runs, even in the middle of a job. The socket alone
  * would not do, as a child of the application may hold its other end; nor would PR_SET_PDEATHSIG,
  * which fires when the spawning thread ends. */
-static void *end_with_application(void *unused)
+static void *end_with_application(void *started)
 {
+    sem_post(started);
     struct ucred application = {.pid = getppid()};
     getsockopt(KILN_WORKER_SOCKET, SOL_SOCKET, SO_PEERCRED, &application,
                &(socklen_t){sizeof application});
@@ -46,7 +48,18 @@ static void *end_with_application(void *unused)
         continue;
     kill(-getpid(), SIGKILL);
     _exit(EXIT_SUCCESS);
-    return unused;
+    return NULL;
+}
+
+/* A thread allocates as it starts, and this one never again. A child forked before then could
+ * inherit a locked allocator. */
+static bool start_watching_application(void)
+{
+    static sem_t started;
+    pthread_t watcher;
+    return sem_init(&started, 0, 0) == 0 &&
+           pthread_create(&watcher, NULL, end_with_application, &started) == 0 &&
+           TEMP_FAILURE_RETRY(sem_wait(&started)) == 0;
 }
 
 static void set_soft_limit(int resource, rlim_t wanted)
@@ -65,8 +78,7 @@ static bool set_up(void)
     set_soft_limit(RLIMIT_CORE, 0);
     /* Otherwise each job faults in again the pages that the last one gave back. */
     mallopt(M_TOP_PAD, KEPT_HEAP_BYTES);
-    pthread_t watcher;
-    return chdir("/") == 0 && pthread_create(&watcher, NULL, end_with_application, NULL) == 0;
+    return chdir("/") == 0 && start_watching_application();
 }
 
 static bool run_and_reply(const kiln_channel *channel, const kiln_job *job)

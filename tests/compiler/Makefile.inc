@@ -13,3 +13,4 @@ tests_compiler_compiler_test_SOURCES = \
 	tests/compiler/space.c \
 	tests/compiler/wire.c \
 	tests/compiler/worker.c
+EXTRA_DIST += tests/compiler/slow_start.c

@@ -1,3 +1,4 @@
+#include "lib/compiler/worker.h"
 #include "lib/compiler/pool.h"
 #include "tests/compiler/fixture.h"
 
@@ -78,6 +79,34 @@ START_TEST(code_does_not_depend_on_earlier_jobs)
     ck_assert_uint_eq(later.code.size, first.code.size);
     ck_assert(memcmp(later.code.data, first.code.data, first.code.size) == 0);
     ck_assert_int_eq(used->workers_started, 1);
+}
+END_TEST
+
+/* A child would inherit whatever locks that thread held, such as those of ASan's allocator. */
+START_TEST(new_worker_does_not_fork_while_a_thread_starts)
+{
+    const char *preload = test_scratch_path("slow_start.so");
+    TEST_RUN_OK(test_llvm_tool("clang"), "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", preload,
+                test_source_path("tests/compiler/slow_start.c"));
+    kiln_compiler_setup setup = {.given.limits = {.seconds = 100, .memory_mib = 4096}};
+    /* LD_PRELOAD cannot hold a path with spaces. */
+    setup.environment =
+        (char *[]){"LD_PRELOAD=slow_start.so", "ASAN_OPTIONS=verify_asan_link_order=0",
+                   (char *)test_format("LD_LIBRARY_PATH=%s", test_scratch_path("")), NULL};
+
+    g_autoptr(fixture) f = FIXTURE(0);
+    kiln_prepare_job source = job_for(KILN_LANGUAGE_IR, two_kernels);
+    g_auto(kiln_prepared) prepared = {0};
+    ASSERT_OK(kiln_compiler_prepare(f->compiler, &source, &prepared));
+    kiln_job job = {.kind = KILN_JOB_COMPILE,
+                    .compile = {"sample", prepared.bitcode, "first", "spirv64", {0}, NULL, {0}}};
+    kiln_process worker = {0};
+    kiln_result result = {0};
+    ASSERT_OK(kiln_worker_run(&setup, &worker, &job, &result));
+    kiln_result_clear(&result);
+    kiln_process_end end;
+    kiln_process_stop(&worker, &end);
+    ASSERT_CONTAINS(end.output, "forked safely");
 }
 END_TEST
 
@@ -315,6 +344,7 @@ TEST_SUITE(worker)
 {
     tcase_add_test(tests, one_worker_serves_many_jobs_and_leaves_nothing);
     tcase_add_loop_test(tests, code_does_not_depend_on_earlier_jobs, 0, 4);
+    tcase_add_test(tests, new_worker_does_not_fork_while_a_thread_starts);
     tcase_add_loop_test(tests, worker_killed_while_idle_is_replaced_silently, 0, HABITS);
     tcase_add_loop_test(tests, worker_that_dies_on_a_job_fails_only_that_job, 0, HABITS);
     tcase_add_test(tests, hung_worker_is_stopped_at_the_time_limit_despite_signals);
