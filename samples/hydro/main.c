@@ -96,7 +96,9 @@ static bool judge(const options *o, const gas *all)
 int main(int argc, char **argv)
 {
     ranks_start(&argc, &argv);
-    setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
+    // Whole lines keep the ranks' output apart. MPICH has taken stdout's own buffer away.
+    static char line[BUFSIZ];
+    setvbuf(stdout, line, _IOLBF, sizeof line);
     options o = options_parse(argc, argv);
     if (my_rank == 0 && o.picture)
         try_writing(o.picture);

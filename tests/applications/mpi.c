@@ -1,6 +1,10 @@
 /* The hydro sample under MPICH, on this machine alone. */
 #include "tests/applications/samples.h"
 
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
 #define MPIRUN(ranks, ...)                                                                     \
     (use_mpi(), TEST_RUN("mpirun.mpich", "-launcher", "fork", "-hosts", "localhost", "-iface", \
                          "lo", "-n", test_format("%d", ranks), __VA_ARGS__))
@@ -79,6 +83,24 @@ START_TEST(each_rank_takes_its_own_gpu)
 }
 END_TEST
 
+/* mpirun mixes the ranks' output wherever a write ends. This socket keeps writes apart. */
+START_TEST(a_rank_writes_whole_lines)
+{
+    use_mpi();
+    int ends[2];
+    ck_assert_int_eq(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends), 0);
+    const char *argv[] = {HYDRO_MPI, "sod", "--cells=16", "--time=0.01", NULL};
+    ck_assert(g_spawn_async_with_fds(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL,
+                                     NULL, NULL, -1, ends[1], -1, NULL));
+    close(ends[1]);
+    char written[BUFSIZ];
+    int writes = 0;
+    for (ssize_t size; (size = read(ends[0], written, sizeof written)) > 0; writes++)
+        ck_assert_msg(written[size - 1] == '\n', "a write of \"%.*s\"", (int)size, written);
+    ck_assert_int_ge(writes, 4);
+}
+END_TEST
+
 static int count_entries(const char *cache)
 {
     g_autoptr(GDir) folder = g_dir_open(cache, 0, NULL);
@@ -117,6 +139,7 @@ TEST_SUITE(mpi)
     tcase_add_test(tests, one_two_and_four_ranks_give_the_same_bits);
     tcase_add_loop_test(tests, halos_cross_between_ranks_on_every_device, 0, test_device_count());
     tcase_add_test(tests, each_rank_takes_its_own_gpu);
+    tcase_add_test(tests, a_rank_writes_whole_lines);
     tcase_add_test(tests, ranks_divide_the_cores_and_compile_each_kernel_once);
     tcase_add_test(tests, one_rank_explains_a_bad_command_line);
 }
