@@ -127,7 +127,7 @@ START_TEST(a_forks_child_is_refused_the_card_and_leaves_the_parent_be)
     kiln_queue *queue = start("sm_86");
     uint32_t *cell = device_cells(queue, 1);
     sem_t *gate = leave_work_in_flight(queue, cell);
-    pid_t child = fork();
+    pid_t child = test_fork();
     if (child == 0) {
         kiln_device *device = NULL;
         ASSERT_INVALID(kiln_queue_wait(queue), "before fork");

@@ -85,7 +85,7 @@ START_TEST(the_host_cannot_touch_device_memory)
 {
     kiln_queue *queue = in_order_queue(selected(rehearsing("gfx908"), NULL));
     volatile int *memory = device_memory(queue, sizeof *memory);
-    pid_t child = fork();
+    pid_t child = test_fork();
     if (child == 0) {
         (void)signal(SIGSEGV, SIG_DFL);
         _exit(*memory);

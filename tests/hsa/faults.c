@@ -258,7 +258,7 @@ START_TEST(child_of_a_fork_is_refused_the_card_and_leaves_the_parent_be)
 {
     kiln_queue *queue = queue_on("gfx908");
     int *held = hold(queue, NULL);
-    pid_t child = fork();
+    pid_t child = test_fork();
     if (child == 0) {
         kiln_device *device = NULL;
         ASSERT_INVALID(kiln_queue_wait(queue), "before fork");

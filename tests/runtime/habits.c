@@ -229,7 +229,7 @@ START_TEST(descriptors_that_the_application_has_reused_are_left_alone)
         reused[i] = !earlier[i] && is_open(i) && dup2(_i ? ends[0] : file, i) == i;
     ck_assert_ptr_nonnull(memchr(reused, true, sizeof reused));
 
-    pid_t child = fork();
+    pid_t child = test_fork();
     if (child > 0)
         run_random_commands(queue, step);
     for (int i = 0; i < MAX_DESCRIPTORS; i++)

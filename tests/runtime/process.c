@@ -142,7 +142,7 @@ START_TEST(a_forks_child_starts_afresh_and_is_refused_old_handles)
     kiln_queue *queue = in_order_queue(selected(NULL, "cpu"));
     assert_queue_works(queue);
     sem_t *gate = add_gate(queue, NULL);
-    pid_t child = fork();
+    pid_t child = test_fork();
     if (child == 0) {
         ASSERT_INVALID(kiln_queue_wait(queue), "before fork");
         kiln_queue_release(queue);

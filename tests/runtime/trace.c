@@ -166,11 +166,11 @@ START_TEST(contexts_and_processes_share_a_trace_however_they_end)
     kiln_context_release(first);
     ck_assert_uint_eq(count_with(read_events(path), "name", "process_name"), 1);
 
-    if (fork() == 0) {
+    if (test_fork() == 0) {
         add_markers(NULL);
         exit(0);
     }
-    if (fork() == 0) {
+    if (test_fork() == 0) {
         kiln_queue_wait(add_markers(NULL));
         _exit(0);
     }

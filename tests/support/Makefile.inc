@@ -6,6 +6,7 @@ tests_support_libsupport_a_CPPFLAGS = $(TEST_CPPFLAGS) \
 	-DTEST_LLVM_BINDIR='"$(LLVM_BINDIR)"'
 tests_support_libsupport_a_SOURCES = \
 	tests/support/devices.c \
+	tests/support/fork.c \
 	tests/support/internal.h \
 	tests/support/main.c \
 	tests/support/programs.c \

@@ -65,6 +65,9 @@ test_result test_run_argv(const char *const *argv);
 test_result test_run_ok_argv(const char *const *argv);
 #define TEST_RUN_OK(...) test_run_ok_argv((const char *const[]){__VA_ARGS__, NULL})
 
+/* fork, for a test that has other threads. */
+pid_t test_fork(void);
+
 /* The path of a tool of Kiln's LLVM, by its plain name: "clang", "llc", "llvm-readelf". */
 const char *test_llvm_tool(const char *name);
 /* The path of a tool of the CUDA toolkit, such as "ptxas". Skips the test if there is none. */

@@ -42,7 +42,7 @@ START_TEST(calls_fail_before_init_and_after_a_fork)
     int count, status;
     FAILS(cuDeviceGetCount(&count), NOT_INITIALIZED);
     start();
-    pid_t child = fork();
+    pid_t child = test_fork();
     if (!child)
         _exit((int)(cuInit(0) * 10 + cuDeviceGetCount(&count)));
     waitpid(child, &status, 0);

@@ -243,7 +243,7 @@ void assert_dies(void (*scenario)(void), int signal, const char *message)
     const char *log = test_scratch_path("stderr");
     int file = creat(log, 0666);
     ck_assert_int_ge(file, 0);
-    pid_t child = fork();
+    pid_t child = test_fork();
     if (child == 0) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
         dup2(file, STDERR_FILENO);
