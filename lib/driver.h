@@ -218,6 +218,7 @@ struct kiln_driver {
     bool waits_natively;
     bool prefetches;
     bool moves_with_kernels; /* what can_stream accepts comes as a launch (move_kernels.h) */
+    bool isolates_devices;   /* one may not copy another's allocation, even one in host memory */
 
     /* Calls kiln_device_add for each device, and is not asked again once it has. With none, it
      * fails, and its message is the reason that users see: "libOpenCL.so.1 is not installed". */

@@ -42,6 +42,12 @@ static bool out_of_reach(kiln_reach side, const kiln_device *device)
     return side.only_owner && side.owner != device;
 }
 
+static bool are_strangers(kiln_sides sides)
+{
+    const kiln_device *to = sides.to.owner, *from = sides.from.owner;
+    return to && from && to != from && to->driver == from->driver && to->driver->isolates_devices;
+}
+
 static kiln_status run_blocking(kiln_event *event)
 {
     kiln_device *device = event->queue->device;
@@ -62,7 +68,7 @@ static void leave_to_thread(kiln_event *event)
 static bool suits_device(const kiln_command *command, kiln_sides sides, const kiln_device *device)
 {
     if (!device->driver->transfer)
-        return sides.to.owner == device || sides.from.owner == device;
+        return (sides.to.owner == device || sides.from.owner == device) && !are_strangers(sides);
     if (sides.to.only_owner || sides.from.only_owner)
         return true;
     /* Shared memory may be on the device, and the CPU would draw it back. */
@@ -78,6 +84,9 @@ static kiln_status route(kiln_event *made, kiln_sides sides, kiln_events after, 
 {
     kiln_device *device = made->queue->device;
     kiln_status status = KILN_OK;
+    /* Neither device may be shown the other's side, and the CPU cannot stand in. */
+    if (are_strangers(sides) && (sides.to.only_owner || sides.from.only_owner))
+        sides.to.only_owner = sides.from.only_owner = true;
     if (out_of_reach(sides.to, device) || out_of_reach(sides.from, device)) {
         *(kiln_sides *)made->payload = sides;
         made->call = kiln_relay_run;

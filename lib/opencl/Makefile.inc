@@ -1,5 +1,6 @@
 if HAVE_OPENCL
 lib_libkiln_la_SOURCES += \
+	lib/opencl/atomics.c \
 	lib/opencl/devices.c \
 	lib/opencl/driver.c \
 	lib/opencl/errors.c \
@@ -9,5 +10,6 @@ lib_libkiln_la_SOURCES += \
 	lib/opencl/memory.c \
 	lib/opencl/opencl.h \
 	lib/opencl/programs.c \
+	lib/opencl/spirv.h \
 	lib/opencl/svm.c
 endif

@@ -79,7 +79,9 @@ static kiln_status choose_memory(kiln_opencl_device *device)
     cl_device_id id = device->id;
     device->has_usm = has_extension(id, "cl_intel_unified_shared_memory") && bind_usm(device);
     if (device->has_usm) {
-        device->has_host_memory = number(id, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
+        uint64_t host = number(id, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
+        device->has_host_memory = host;
+        device->has_host_atomics = host & CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL;
         device->has_shared_memory =
             number(id, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
         return KILN_OK;
@@ -87,6 +89,8 @@ static kiln_status choose_memory(kiln_opencl_device *device)
     cl_device_svm_capabilities svm = number(id, CL_DEVICE_SVM_CAPABILITIES);
     device->has_host_memory = svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
     device->has_shared_memory = device->has_host_memory;
+    device->has_host_atomics = device->has_host_memory;
+    device->has_svm_atomics = svm & CL_DEVICE_SVM_ATOMICS;
     if (!(svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER))
         return kiln_fail(KILN_ERROR_NOT_FOUND, "it has neither unified shared memory nor SVM");
     return KILN_OK;
@@ -104,6 +108,8 @@ static kiln_status choose_code(kiln_opencl_device *device)
         return kiln_fail(KILN_ERROR_NOT_FOUND, "it does not take SPIR-V");
     if (number(id, CL_DEVICE_ADDRESS_BITS) != 64 || !number(id, CL_DEVICE_ENDIAN_LITTLE))
         return kiln_fail(KILN_ERROR_NOT_FOUND, "it is not a 64-bit little-endian device");
+    if (lists(id, CL_DEVICE_PROFILE, "EMBEDDED_PROFILE") && !has_extension(id, "cles_khr_int64"))
+        return kiln_fail(KILN_ERROR_NOT_FOUND, "it has no 64-bit integers");
 
     /* Before OpenCL 2.1 there is only the extension's entry point. */
     if (has_extension(id, "cl_khr_il_program"))
@@ -123,10 +129,21 @@ static void read_features(kiln_opencl_device *device)
                                has_extension(id, "cl_khr_int64_extended_atomics");
     device->has_out_of_order =
         number(id, CL_DEVICE_QUEUE_ON_HOST_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    /* OpenCL 2 demands generic pointers, and has no query for them. */
+    device->has_global_variables = number(id, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE);
+
+    /* Only from OpenCL 3 are there queries for these. OpenCL 2 demands them all. */
     char *version = text(id, CL_DEVICE_VERSION);
-    device->has_generic_pointers = (version && strstr(version, "OpenCL 2.") == version) ||
-                                   number(id, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT);
+    if (version && strstr(version, "OpenCL 1.") == version) {
+        device->atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED;
+        device->fences = CL_DEVICE_ATOMIC_ORDER_SEQ_CST;
+    } else if (version && strstr(version, "OpenCL 2.") == version) {
+        device->has_generic_pointers = true;
+        device->atomics = device->fences = CL_ULONG_MAX;
+    } else {
+        device->has_generic_pointers = number(id, CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT);
+        device->atomics = number(id, CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES);
+        device->fences = number(id, CL_DEVICE_ATOMIC_FENCE_CAPABILITIES);
+    }
     free(version);
 }
 

@@ -173,6 +173,7 @@ const kiln_driver kiln_opencl_driver = {
     .name = "opencl",
     .waits_natively = true,
     .prefetches = true,
+    .isolates_devices = true,
     .discover = kiln_opencl_discover,
     .open = kiln_opencl_open,
     .close = kiln_opencl_close,

@@ -123,7 +123,7 @@ static kiln_status set_arguments(const kiln_device *device, const kiln_command *
         code = kiln_cl.clSetKernelArg(built->kernel, index++, sizeof(uint64_t),
                                       &command->launch.grid.global[i]);
     if (built->indirect && kiln_opencl_state(device)->has_usm && !code)
-        code = kiln_opencl_allow_indirect(built->kernel);
+        code = kiln_opencl_allow_indirect(kiln_opencl_state(device), built->kernel);
     if (code != CL_SUCCESS)
         return kiln_opencl_fail(code, "cannot prepare kernel '%s' on %s", info->name,
                                 kiln_device_name(device));

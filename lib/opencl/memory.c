@@ -6,8 +6,9 @@ enum { MAX_PATTERN_BYTES = 128 };
 static void *allocate_svm(kiln_opencl_device *device, kiln_memory_kind kind, size_t bytes,
                           cl_int *code)
 {
-    cl_svm_mem_flags flags =
-        CL_MEM_READ_WRITE | (kind == KILN_MEMORY_DEVICE ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER);
+    cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
+    if (kind != KILN_MEMORY_DEVICE)
+        flags |= CL_MEM_SVM_FINE_GRAIN_BUFFER | (device->has_svm_atomics ? CL_MEM_SVM_ATOMICS : 0);
     void *base = kiln_cl.clSVMAlloc(device->context, flags, bytes, KILN_BLOCK_ALIGN);
     if (!base || kiln_opencl_svm_remember(&device->svm, base))
         return base;
@@ -70,13 +71,19 @@ cl_int kiln_opencl_set_pointer(const kiln_opencl_device *device, cl_kernel kerne
                            : kiln_cl.clSetKernelArgSVMPointer(kernel, index, pointer);
 }
 
-cl_int kiln_opencl_allow_indirect(cl_kernel kernel)
+static cl_int allow(cl_kernel kernel, cl_kernel_exec_info kind)
 {
-    const cl_bool yes = CL_TRUE;
-    cl_int code = CL_SUCCESS;
-    for (cl_kernel_exec_info kind = CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
-         !code && kind <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL; kind++)
-        code = kiln_cl.clSetKernelExecInfo(kernel, kind, sizeof yes, &yes);
+    return kiln_cl.clSetKernelExecInfo(kernel, kind, sizeof(cl_bool), &(cl_bool){CL_TRUE});
+}
+
+/* Naming a kind of memory that the device lacks is an error. */
+cl_int kiln_opencl_allow_indirect(const kiln_opencl_device *device, cl_kernel kernel)
+{
+    cl_int code = allow(kernel, CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL);
+    if (!code && device->has_host_memory)
+        code = allow(kernel, CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL);
+    if (!code && device->has_shared_memory)
+        code = allow(kernel, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL);
     return code;
 }
 

@@ -97,10 +97,13 @@ typedef struct {
     clCreateProgramWithILKHR_fn create_program;
 
     bool takes_spirv_1_4, rounds_division, has_generic_pointers, has_long_atomics;
-    bool has_out_of_order;
+    bool has_out_of_order, has_global_variables;
+    cl_device_atomic_capabilities atomics, fences;
 
     bool has_usm; /* or else SVM */
     bool has_host_memory, has_shared_memory;
+    bool has_host_atomics; /* kernels may use atomics on host memory */
+    bool has_svm_atomics;  /* and the host sees them in order, if the allocation asks */
     KILN_OPENCL_USM_SYMBOLS(KILN_OPENCL_FIELD)
     clEnqueueMigrateMemINTEL_fn migrate; /* NULL where USM has none */
     kiln_opencl_svm svm;
@@ -144,7 +147,7 @@ bool kiln_opencl_prefetch(const kiln_opencl_order *order, const kiln_command *co
 cl_int kiln_opencl_set_pointer(const kiln_opencl_device *device, cl_kernel kernel, cl_uint index,
                                const void *pointer);
 /* With USM, lets the kernel follow pointers that it finds in memory. */
-cl_int kiln_opencl_allow_indirect(cl_kernel kernel);
+cl_int kiln_opencl_allow_indirect(const kiln_opencl_device *device, cl_kernel kernel);
 
 /* ---- svm.c */
 
@@ -172,6 +175,15 @@ typedef struct {
 
 kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program);
 void kiln_opencl_unload(kiln_device *device, kiln_program *program);
+/* Fails, saying that the kernel uses a feature which the device lacks. */
+kiln_status kiln_opencl_refuse(const kiln_device *device, const kiln_program *program,
+                               const char *feature);
+
+/* ---- atomics.c */
+
+/* Gives a copy of the program's code that suits the device, from malloc. */
+kiln_status kiln_opencl_fit_atomics(const kiln_device *device, const kiln_program *program,
+                                    kiln_bytes *fitted);
 
 /* ---- launch.c */
 

@@ -1,41 +1,51 @@
 /* Hands SPIR-V to a device's own compiler, after checking that the device has what it needs. */
 #include "lib/opencl/opencl.h"
+#include "lib/opencl/spirv.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* SPIR-V's numbers. An instruction's first word holds its length above its opcode. */
-enum { HEADER_WORDS = 5, OP_CAPABILITY = 17, OP_CONVERT_U_TO_PTR = 120 };
-enum { CAPABILITY_FLOAT64 = 10, CAPABILITY_INT64_ATOMICS = 12, CAPABILITY_GENERIC_POINTER = 38 };
+kiln_status kiln_opencl_refuse(const kiln_device *device, const kiln_program *program,
+                               const char *feature)
+{
+    return kiln_fail(KILN_ERROR_COMPILE,
+                     "kernel '%s' uses %s, which %s does not have; do without, or choose "
+                     "another device with KILN_DEVICE",
+                     program->info->name, feature, kiln_device_name(device));
+}
 
-static const char *missing_feature(const kiln_device *device, uint32_t capability)
+/* Given the first four words of an instruction. */
+static const char *missing_feature(const kiln_device *device, const uint32_t *words)
 {
     const kiln_opencl_device *state = kiln_opencl_state(device);
-    if (capability == CAPABILITY_FLOAT64 && !kiln_device_get_info(device)->has_double)
+    unsigned opcode = kiln_spirv_opcode(words[0]);
+    if (opcode == SPIRV_OP_VARIABLE && words[3] == SPIRV_STORAGE_CROSS_WORKGROUP &&
+        !state->has_global_variables)
+        return "tables in global memory (ones that are large, hold pointers or are pointed at)";
+    if (opcode != SPIRV_OP_CAPABILITY)
+        return NULL;
+    if (words[1] == SPIRV_CAPABILITY_FLOAT64 && !kiln_device_get_info(device)->has_double)
         return "double";
-    if (capability == CAPABILITY_INT64_ATOMICS && !state->has_long_atomics)
+    if (words[1] == SPIRV_CAPABILITY_INT64_ATOMICS && !state->has_long_atomics)
         return "64-bit atomics";
-    if (capability == CAPABILITY_GENERIC_POINTER && !state->has_generic_pointers)
+    if (words[1] == SPIRV_CAPABILITY_GENERIC_POINTER && !state->has_generic_pointers)
         return "generic pointers (ones that may point to more than one kind of memory)";
     return NULL;
 }
 
 static kiln_status inspect(const kiln_device *device, const kiln_program *program, bool *indirect)
 {
+    if (program->info->uses & KILN_USES_REPORT && !kiln_opencl_state(device)->has_host_atomics)
+        return kiln_opencl_refuse(device, program, "atomics on host memory (for printf or assert)");
     const char *code = program->code.data;
-    uint32_t words[2];
-    for (size_t at = HEADER_WORDS * sizeof *words; at + sizeof words <= program->code.size;) {
+    uint32_t words[4];
+    for (size_t at = SPIRV_HEADER_WORDS * sizeof *words; at + sizeof words <= program->code.size;) {
         memcpy(words, code + at, sizeof words);
-        uint16_t opcode = words[0];
-        uint16_t length = words[0] >> 16;
-        const char *missing = opcode == OP_CAPABILITY ? missing_feature(device, words[1]) : NULL;
+        const char *missing = missing_feature(device, words);
         if (missing)
-            return kiln_fail(KILN_ERROR_COMPILE,
-                             "kernel '%s' uses %s, which %s does not have; do without, or choose "
-                             "another device with KILN_DEVICE",
-                             program->info->name, missing, kiln_device_name(device));
-        *indirect |= opcode == OP_CONVERT_U_TO_PTR;
-        at += (length ? length : 1) * sizeof *words;
+            return kiln_opencl_refuse(device, program, missing);
+        *indirect |= kiln_spirv_opcode(words[0]) == SPIRV_OP_CONVERT_U_TO_PTR;
+        at += kiln_spirv_length(words[0]) * sizeof *words;
     }
     return KILN_OK;
 }
@@ -53,11 +63,10 @@ static void append_build_log(const kiln_opencl_device *device, cl_program progra
 }
 
 static cl_int build(const kiln_opencl_device *device, const kiln_program *program,
-                    kiln_opencl_program *built)
+                    kiln_bytes module, kiln_opencl_program *built)
 {
     cl_int code;
-    built->program =
-        device->create_program(device->context, program->code.data, program->code.size, &code);
+    built->program = device->create_program(device->context, module.data, module.size, &code);
     if (!built->program)
         return code;
     const char *options = device->rounds_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
@@ -111,7 +120,7 @@ static void release(kiln_opencl_program *built)
     free(built);
 }
 
-static kiln_status load(kiln_device *device, kiln_program *program)
+static kiln_status load(kiln_device *device, kiln_program *program, kiln_bytes module)
 {
     bool indirect = false;
     KILN_TRY(inspect(device, program, &indirect));
@@ -122,7 +131,7 @@ static kiln_status load(kiln_device *device, kiln_program *program)
     *built = (kiln_opencl_program){.lock = PTHREAD_MUTEX_INITIALIZER, .indirect = indirect};
 
     const kiln_opencl_device *state = kiln_opencl_state(device);
-    cl_int code = build(state, program, built);
+    cl_int code = build(state, program, module, built);
     if (code == CL_SUCCESS)
         code = read_properties(state, program, built);
     if (code == CL_SUCCESS) {
@@ -142,7 +151,11 @@ static kiln_status load(kiln_device *device, kiln_program *program)
 kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program)
 {
     KILN_TRY(kiln_opencl_hold_exit(true));
-    kiln_status status = load(device, program);
+    kiln_bytes module = {0};
+    kiln_status status = kiln_opencl_fit_atomics(device, program, &module);
+    if (status == KILN_OK)
+        status = load(device, program, module);
+    free(module.data);
     kiln_opencl_allow_exit();
     return status;
 }

@@ -41,7 +41,7 @@ static void assert_refused(const char *source, const char *cause)
     kiln_queue_release(queue);
 }
 
-static const char *const memory_models[] = {"", "no-usm needs-two-pointers",
+static const char *const memory_models[] = {"", "device-usm", "no-usm needs-two-pointers",
                                             "no-usm coarse-svm old-spirv"};
 
 START_TEST(kernels_follow_pointers_in_every_memory_model)
@@ -73,18 +73,46 @@ START_TEST(kernels_follow_pointers_in_every_memory_model)
 }
 END_TEST
 
-START_TEST(the_host_shares_fine_grained_svm)
+START_TEST(the_host_shares_fine_grained_svm_with_atomics_if_there_are_any)
 {
-    use_layer(_i, "no-usm");
+    use_layer(_i % RUNTIME_COUNT, _i < RUNTIME_COUNT ? "no-usm" : "no-usm fine-svm");
     kiln_queue *queue = new_queue();
     kiln_kernel *kernel = c_kernel(counter);
     int *shared = kiln_malloc_shared(queue, sizeof *shared);
+    ck_assert_ptr_nonnull(shared);
     *shared = 41;
     ASSERT_OK(run_one_item(queue, kernel, shared));
     ck_assert_int_eq(*shared, 42);
     ASSERT_OK(kiln_free(queue, shared));
     kiln_kernel_release(kernel);
     kiln_queue_release(queue);
+}
+END_TEST
+
+START_TEST(no_device_is_asked_to_copy_another_s_host_memory)
+{
+    use_layer(POCL, "no-usm own-svm-only");
+    g_setenv("POCL_DEVICES", "cpu cpu", true);
+    kiln_device *second = NULL;
+    kiln_queue *queues[] = {new_queue(), NULL};
+    ASSERT_OK(kiln_device_select(NULL, "opencl:1", &second));
+    ASSERT_OK(kiln_queue_create(second, NULL, &queues[1]));
+    int *first = kiln_malloc_host(queues[0], sizeof(int));
+    int *on_device = kiln_malloc_device(queues[0], sizeof(int));
+    int *foreign = kiln_malloc_host(queues[1], 2 * sizeof(int));
+    for (int i = 0; i < 2; i++) {
+        *first = 41 + i;
+        ASSERT_OK(kiln_copy(queues[i], foreign, first, sizeof(int), NULL));
+        ASSERT_OK(kiln_copy(queues[i], on_device, foreign, sizeof(int), NULL));
+        ASSERT_OK(kiln_copy(queues[i], foreign + 1, on_device, sizeof(int), NULL));
+        ASSERT_OK(kiln_queue_wait(queues[i]));
+        ck_assert_int_eq(foreign[1], 41 + i);
+    }
+    ASSERT_OK(kiln_free(queues[0], first));
+    ASSERT_OK(kiln_free(queues[0], on_device));
+    ASSERT_OK(kiln_free(queues[1], foreign));
+    kiln_queue_release(queues[0]);
+    kiln_queue_release(queues[1]);
 }
 END_TEST
 
@@ -128,6 +156,7 @@ static const struct {
 } unusable[] = {
     {"no-spirv", "(Portable Computing Language): it does not take SPIR-V"},
     {"no-usm no-svm", "neither unified shared memory nor SVM"},
+    {"embedded", "it has no 64-bit integers"},
 };
 
 START_TEST(a_skipped_device_is_explained)
@@ -147,6 +176,8 @@ START_TEST(a_missing_runtime_is_explained)
 }
 END_TEST
 
+#define SUBJECT(body) "KILN_KERNEL void subject(int *p) { " body "; }"
+
 static const struct {
     const char *behaviour, *source, *cause;
 } refusals[] = {
@@ -156,6 +187,19 @@ static const struct {
     {"no-generic",
      "KILN_KERNEL void subject(int *p) { KILN_LOCAL int l[4]; (*p ? l : p)[p[1]] = 1; p[2] = *l; }",
      "generic pointers"},
+    {"no-globals", SUBJECT("static const char *const t[] = {\"ab\", \"c\"}; *p = t[*p][p[1]]"),
+     "tables in global memory"},
+    {"no-host-atomics", "#include <assert.h>\n" SUBJECT("assert(*p)"), "atomics on host memory"},
+    {"least-orders", SUBJECT("kiln_atomic_store(p, 1, KILN_ORDER_RELEASE, KILN_SCOPE_GROUP)"),
+     "acquire and release atomics"},
+    {"group-orders", SUBJECT("kiln_atomic_fetch_or(p, 1, KILN_ORDER_SEQ_CST, KILN_SCOPE_GROUP)"),
+     "sequentially consistent atomics"},
+    {"group-orders", SUBJECT("p[1] = kiln_atomic_load(p, KILN_ORDER_ACQUIRE, KILN_SCOPE_DEVICE)"),
+     "ordered atomics between groups"},
+    {"least-orders", SUBJECT("kiln_atomic_fence(KILN_ORDER_SEQ_CST, KILN_SCOPE_GROUP)"),
+     "sequentially consistent fences"},
+    {"least-orders", SUBJECT("kiln_atomic_fence(KILN_ORDER_ACQUIRE, KILN_SCOPE_SYSTEM)"),
+     "fences between groups"},
     {"bad-build", counter, "the layer's own complaint"},
     {"bad-launch", counter, "ran out of resources"},
 };
@@ -164,6 +208,49 @@ START_TEST(a_refusal_names_kernel_device_and_cause)
 {
     use_layer(POCL, refusals[_i].behaviour);
     assert_refused(refusals[_i].source, refusals[_i].cause);
+}
+END_TEST
+
+/* Scopes 0, 1 and 2 are the system, the device and the group. Semantics 776 are acquire-release,
+ * and 784 sequential. PoCL has the system's scope for atomics, but not for fences. */
+static const struct {
+    const char *behaviours, *order, *expected[3];
+} fittings[] = {
+    {"no-usm",
+     "KILN_ORDER_SEQ_CST, KILN_SCOPE_SYSTEM",
+     {"OpAtomicIAdd \\S+ \\S+ %(uint_0|\\d)", "OpMemoryBarrier %uint_1(_0)? %uint_784",
+      "OpControlBarrier %uint_2 %uint_2 %uint_784"}},
+    {"no-usm least-orders",
+     "KILN_ORDER_ACQ_REL, KILN_SCOPE_GROUP",
+     {"OpAtomicIAdd \\S+ \\S+ %uint_1(_0)? ", "OpMemoryBarrier %uint_2 %uint_776",
+      "OpControlBarrier %uint_2 %uint_2 %uint_776"}},
+    {"no-usm least-orders version-2",
+     "KILN_ORDER_SEQ_CST, KILN_SCOPE_SYSTEM",
+     {"OpAtomicIAdd \\S+ \\S+ %(uint_0|\\d)", "OpMemoryBarrier %(uint_0|\\d+) %uint_784",
+      "OpControlBarrier %uint_2 %uint_2 %uint_784"}},
+};
+
+START_TEST(a_module_names_only_scopes_and_orders_that_its_device_has)
+{
+    const char *module = test_scratch_path("given.spv");
+    g_setenv("KILN_TEST_LAYER_MODULE", module, true);
+    use_layer(POCL, fittings[_i].behaviours);
+    kiln_queue *queue = new_queue();
+    kiln_kernel *kernel = c_kernel(
+        test_format(SUBJECT("kiln_atomic_fetch_add(p, 5, KILN_ORDER_RELAXED, KILN_SCOPE_SYSTEM);"
+                            "kiln_atomic_fence(%s); kiln_barrier(); ++*p"),
+                    fittings[_i].order));
+    int *sum = kiln_malloc_shared(queue, sizeof *sum);
+    *sum = 36;
+    ASSERT_OK(run_one_item(queue, kernel, sum));
+    ck_assert_int_eq(*sum, 42);
+    TEST_RUN_OK("spirv-val", module);
+    const char *text = TEST_RUN("spirv-dis", module).out;
+    for (size_t i = 0; i < G_N_ELEMENTS(fittings[_i].expected); i++)
+        ck_assert_msg(g_regex_match_simple(fittings[_i].expected[i], text, 0, 0), "%.3000s", text);
+    ASSERT_OK(kiln_free(queue, sum));
+    kiln_kernel_release(kernel);
+    kiln_queue_release(queue);
 }
 END_TEST
 
@@ -265,13 +352,17 @@ TEST_SUITE(driver)
 {
     tcase_add_loop_test(tests, kernels_follow_pointers_in_every_memory_model, 0,
                         G_N_ELEMENTS(memory_models) * RUNTIME_COUNT);
-    tcase_add_loop_test(tests, the_host_shares_fine_grained_svm, 0, RUNTIME_COUNT);
+    tcase_add_loop_test(tests, the_host_shares_fine_grained_svm_with_atomics_if_there_are_any, 0,
+                        RUNTIME_COUNT + 1);
+    tcase_add_test(tests, no_device_is_asked_to_copy_another_s_host_memory);
     tcase_add_loop_test(tests, a_free_waits_for_each_kernel_that_was_told_of_its_svm, 0,
                         RUNTIME_COUNT);
     tcase_add_test(tests, coarse_svm_refuses_shared_memory);
     tcase_add_loop_test(tests, a_skipped_device_is_explained, 0, G_N_ELEMENTS(unusable));
     tcase_add_test(tests, a_missing_runtime_is_explained);
     tcase_add_loop_test(tests, a_refusal_names_kernel_device_and_cause, 0, G_N_ELEMENTS(refusals));
+    tcase_add_loop_test(tests, a_module_names_only_scopes_and_orders_that_its_device_has, 0,
+                        G_N_ELEMENTS(fittings));
     tcase_add_test(tests, a_kernel_may_lower_the_largest_group);
     tcase_add_loop_test(tests, a_prime_range_runs_in_large_groups, 0, RUNTIME_COUNT);
     tcase_add_test(tests, the_queue_outlives_the_runtime_s_failures);

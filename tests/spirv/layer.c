@@ -1,9 +1,11 @@
 /* An OpenCL layer that makes a real runtime look poorer or fail, as KILN_TEST_LAYER says. */
 #define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_ext.h>
 #include <CL/cl_layer.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,6 +29,12 @@ static cl_int answer(const void *value, size_t bytes, size_t room, void *to, siz
     return CL_SUCCESS;
 }
 
+enum {
+    LEAST_ATOMICS = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
+    LEAST_FENCES = LEAST_ATOMICS | CL_DEVICE_ATOMIC_ORDER_ACQ_REL,
+    FINE_SVM = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER,
+};
+
 static cl_int device_info(cl_device_id device, cl_device_info property, size_t room, void *to,
                           size_t *written)
 {
@@ -40,6 +48,17 @@ static cl_int device_info(cl_device_id device, cl_device_info property, size_t r
         {"no-extensions", CL_DEVICE_EXTENSIONS, "", 0},
         {"no-svm", CL_DEVICE_SVM_CAPABILITIES, NULL, 0},
         {"coarse-svm", CL_DEVICE_SVM_CAPABILITIES, NULL, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER},
+        {"fine-svm", CL_DEVICE_SVM_CAPABILITIES, NULL, FINE_SVM},
+        {"device-usm", CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, NULL, 0},
+        {"device-usm", CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, NULL, 0},
+        {"no-host-atomics", CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, NULL,
+         CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL},
+        {"least-orders", CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, NULL, LEAST_ATOMICS},
+        {"least-orders", CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, NULL, LEAST_FENCES},
+        {"group-orders", CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, NULL, LEAST_FENCES},
+        {"version-2", CL_DEVICE_VERSION, "OpenCL 2.1 layer", 0},
+        {"embedded", CL_DEVICE_PROFILE, "EMBEDDED_PROFILE", 0},
+        {"no-globals", CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, NULL, 0},
         {"no-double", CL_DEVICE_DOUBLE_FP_CONFIG, NULL, 0},
         {"no-generic", CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, NULL, 0},
         {"no-spirv", CL_DEVICE_IL_VERSION, "", 0},
@@ -67,6 +86,10 @@ static cl_program create_program(cl_context context, const void *code, size_t by
         *error = CL_INVALID_VALUE;
         return NULL;
     }
+    const char *path = getenv("KILN_TEST_LAYER_MODULE");
+    FILE *copy = path ? fopen(path, "we") : NULL;
+    if (copy && (fwrite(code, bytes, 1, copy) != 1 || fclose(copy) != 0))
+        abort();
     return below->clCreateProgramWithIL(context, code, bytes, error);
 }
 
@@ -100,9 +123,59 @@ static _Thread_local size_t listed_pointers;
 static cl_int exec_info(cl_kernel kernel, cl_kernel_exec_info property, size_t bytes,
                         const void *value)
 {
+    if (acts("device-usm") && (property == CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL ||
+                               property == CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL))
+        return CL_INVALID_OPERATION;
     if (property == CL_KERNEL_EXEC_INFO_SVM_PTRS)
         listed_pointers = bytes / sizeof(void *);
     return below->clSetKernelExecInfo(kernel, property, bytes, value);
+}
+
+/* The first few allocations. Tests that care make them all before any copy, and free them after. */
+static struct {
+    uintptr_t start;
+    size_t bytes;
+    cl_context context;
+} svm[8];
+static atomic_uint svm_count;
+
+static void *allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t bytes, cl_uint align)
+{
+    /* A CPU's atomics work on any memory, so only this can show that a GPU's would not. */
+    if (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER && !(flags & CL_MEM_SVM_ATOMICS) != acts("fine-svm"))
+        return NULL;
+    void *base = below->clSVMAlloc(context, flags, bytes, align);
+    unsigned index = svm_count++;
+    if (index < sizeof svm / sizeof *svm) {
+        svm[index].start = (uintptr_t)base;
+        svm[index].bytes = bytes;
+        svm[index].context = context;
+    }
+    return base;
+}
+
+static cl_context context_of(cl_command_queue queue)
+{
+    cl_context context = NULL;
+    below->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&context,
+                                 NULL);
+    return context;
+}
+
+static bool is_foreign(cl_command_queue queue, const void *address)
+{
+    for (size_t i = 0; i < sizeof svm / sizeof *svm; i++)
+        if ((uintptr_t)address - svm[i].start < svm[i].bytes)
+            return svm[i].context != context_of(queue);
+    return false;
+}
+
+static cl_int copy_svm(cl_command_queue queue, cl_bool blocks, void *to, const void *from,
+                       size_t bytes, cl_uint wait_count, const cl_event *waits, cl_event *event)
+{
+    if (acts("own-svm-only") && (is_foreign(queue, to) || is_foreign(queue, from)))
+        return CL_INVALID_CONTEXT;
+    return below->clEnqueueSVMMemcpy(queue, blocks, to, from, bytes, wait_count, waits, event);
 }
 
 /* The last launch that was told of SVM. It starts late, so that a free has time to overtake it. */
@@ -118,10 +191,7 @@ static void *open_later(void *gate)
 
 static void delay(cl_command_queue queue)
 {
-    cl_context context = NULL;
-    below->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&context,
-                                 NULL);
-    cl_event gate = below->clCreateUserEvent(context, NULL);
+    cl_event gate = below->clCreateUserEvent(context_of(queue), NULL);
     below->clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL);
     pthread_t thread;
     if (pthread_create(&thread, NULL, open_later, gate) != 0 || pthread_detach(thread) != 0)
@@ -199,11 +269,13 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
         .clBuildProgram = build,
         .clCreateProgramWithIL = create_program,
         .clEnqueueNDRangeKernel = launch,
+        .clEnqueueSVMMemcpy = copy_svm,
         .clGetDeviceInfo = device_info,
         .clGetEventInfo = event_info,
         .clGetExtensionFunctionAddressForPlatform = extension_function,
         .clGetKernelWorkGroupInfo = group_info,
         .clGetProgramBuildInfo = build_info,
+        .clSVMAlloc = allocate_svm,
         .clSVMFree = free_svm,
         .clSetEventCallback = set_callback,
         .clSetKernelExecInfo = exec_info,
