@@ -115,8 +115,8 @@ static void write_barrier(kiln_hsa_ring *ring, const kiln_hsa_step *step, bool e
     publish(ring, &packet);
 }
 
-/* What follows the explicit arguments in code objects v5 and v6 (AMDGPUUsage). Kiln's code reads
- * its range from its own arguments, but gfx8 finds the apertures and the queue here. */
+/* What follows the explicit arguments in code objects v5 and v6, as LLVM lays it out. Kiln's code
+ * reads its range from its own arguments, but gfx8 finds the apertures and the queue here. */
 typedef struct {
     uint32_t groups[3];
     uint16_t group_size[3], remainder[3];

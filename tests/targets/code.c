@@ -79,8 +79,25 @@ START_TEST(code_object_carries_its_target_id_and_wave_size)
 }
 END_TEST
 
+/* There the instruction that permutes reaches only half of such a wave. */
+START_TEST(gfx10_shuffles_across_a_wave_of_64)
+{
+    const kiln_prepared *module =
+        prepare(KILN_LANGUAGE_C, "#include <kiln.h>\n"
+                                 "KILN_KERNEL void k(unsigned *p) {"
+                                 "    p += kiln_local_id(0);"
+                                 "    *p = kiln_subgroup_shuffle(*p, p[64]);"
+                                 "}");
+    const char *text =
+        assembly(module, _i ? "gfx10-3-generic" : "gfx1030", (kiln_variant){.subgroup_size = 64});
+    ASSERT_MATCHES(text, "v_readlane_b32 s\\d+, v\\d+, 63");
+    ASSERT_LACKS(text, "ds_bpermute");
+}
+END_TEST
+
 TEST_SUITE(code)
 {
+    tcase_add_loop_test(tests, gfx10_shuffles_across_a_wave_of_64, 0, 2);
     tcase_add_loop_test(tests, contraction_happens_only_where_the_source_allows_it, 0, 2);
     tcase_add_test(tests, sine_and_cosine_share_their_reduction);
     tcase_add_loop_test(tests, native_math_uses_the_hardware, 0, 2);

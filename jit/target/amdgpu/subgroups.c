@@ -42,10 +42,11 @@ static LLVMValueRef shuffle(kiln_unit *unit, LLVMValueRef call)
         LLVMBuildAnd(builder, LLVMGetOperand(call, 1), LLVMConstInt(i32, size - 1, false), "");
     if (LLVMIsAConstant(lane))
         return fetch(unit, "llvm.amdgcn.readlane", value, lane);
-    if (size == 32 || unit->arch.processor->version >> 8 != 0x10)
+    if (size == 32 || !g_str_has_prefix(unit->arch.processor->name, "gfx10"))
         return fetch(unit, "llvm.amdgcn.wave.shuffle", value, lane);
 
-    /* gfx10 permutes only within each half of a wave of 64. */
+    /* gfx10 permutes only within each half of a wave of 64. Only the name tells, as a generic
+     * target has no version. */
     LLVMValueRef result = value;
     for (unsigned i = 0; i < size; i++) {
         LLVMValueRef other = LLVMConstInt(i32, i, false);
