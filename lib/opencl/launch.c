@@ -57,6 +57,14 @@ static bool divides_well(const kiln_device_info *device, const kiln_grid *grid, 
            (volume(exact) >= GOOD_GROUP || volume(exact) == volume(ideal));
 }
 
+/* OpenCL limits the number of parameters too, and more tightly where their bytes are fewest. */
+static bool has_room_for_sizes(const kiln_device_info *device, const kiln_kernel_info *info)
+{
+    uint32_t most = device->max_arg_bytes <= 1024 ? 128 : 255;
+    return info->arg_bytes + 3 * sizeof(uint64_t) <= device->max_arg_bytes &&
+           info->param_count + ((info->uses & KILN_USES_REPORT) != 0) + 3 <= most;
+}
+
 void kiln_opencl_specialise(const kiln_device *device, const kiln_kernel_info *info,
                             const kiln_grid *grid, const void *args, kiln_variant *variant)
 {
@@ -65,7 +73,7 @@ void kiln_opencl_specialise(const kiln_device *device, const kiln_kernel_info *i
     if (!kiln_opencl_state(device)->takes_spirv_1_4)
         variant->flags |= KILN_VARIANT_SPIRV_1_0;
     if (grid && !grid->local[0] && !divides_well(limits, grid, limits->max_group_size) &&
-        info->arg_bytes + sizeof grid->global <= limits->max_arg_bytes)
+        has_room_for_sizes(limits, info))
         variant->flags |= KILN_VARIANT_PADDED_RANGE;
 }
 

@@ -114,8 +114,40 @@ START_TEST(groups_are_no_larger_than_their_private_memory_allows)
 }
 END_TEST
 
+/* The range is a prime, for which Kiln would like three parameters of its own. */
+START_TEST(a_kernel_may_have_255_parameters_and_no_more)
+{
+    enum { MOST = 255, PRIME = 101 };
+    use_runtime(INTEL);
+    size_t count = MOST + _i;
+    kiln_queue *queue = new_queue();
+    int *out = kiln_malloc_shared(queue, PRIME * sizeof *out);
+    char value = 42;
+    kiln_arg args[MOST + 1] = {KILN_ARG(out)};
+    g_autoptr(GString) source = g_string_new("kernel void subject(global int *out");
+    for (size_t i = 1; i < count; i++) {
+        args[i] = KILN_ARG(value);
+        g_string_append_printf(source, ", char a%zu", i);
+    }
+    g_string_append(source, ") { out[get_global_id(0)] = a254; }");
+    kiln_kernel *kernel = build_kernel(KILN_LANGUAGE_OPENCL_C, source->str, "subject");
+    kiln_status status = run_kernel(queue, kernel, args, count, KILN_RANGE(PRIME), (kiln_range){0});
+    if (count == MOST) {
+        ASSERT_OK(status);
+        ck_assert_int_eq(out[PRIME - 1], value);
+    } else {
+        ck_assert_int_eq(status, KILN_ERROR_COMPILE);
+        ASSERT_CONTAINS(kiln_error_message(), "256 parameters, and the limit is 255");
+    }
+    ASSERT_OK(kiln_free(queue, out));
+    kiln_kernel_release(kernel);
+    kiln_queue_release(queue);
+}
+END_TEST
+
 TEST_SUITE(arguments)
 {
+    tcase_add_loop_test(tests, a_kernel_may_have_255_parameters_and_no_more, 0, 2);
     tcase_add_loop_test(tests, groups_are_no_larger_than_their_private_memory_allows, 0,
                         RUNTIME_COUNT);
     tcase_add_loop_test(tests, values_of_any_shape_arrive, 0, RUNTIME_COUNT);

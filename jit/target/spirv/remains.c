@@ -43,7 +43,13 @@ static kiln_status check_calls(const kiln_unit *unit, LLVMValueRef kernel)
 
 kiln_status kiln_spirv_check_remains(kiln_unit *unit)
 {
+    enum { MAX_PARAMS = 255 };
     KILN_EACH_FUNCTION (kernel, unit->module) {
+        if (LLVMCountParams(kernel) > MAX_PARAMS)
+            return kiln_spirv_refuse(unit, kernel,
+                                     "it needs %u parameters, and the limit is %d; "
+                                     "gather some in a struct",
+                                     LLVMCountParams(kernel), MAX_PARAMS);
         KILN_TRY(check_calls(unit, kernel));
         KILN_EACH_INSTRUCTION_IN (instruction, kernel) {
             KILN_TRY(check_type(unit, kernel, instruction));
