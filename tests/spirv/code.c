@@ -108,6 +108,20 @@ START_TEST(atomics_state_their_scope_and_order)
 }
 END_TEST
 
+/* A CPU would run it either way. */
+START_TEST(every_access_is_aligned_to_its_size)
+{
+    const char *text =
+        text_of("packed.ll", kernel_with("%x = load double, ptr %p, align 4\n"
+                                         "store double %x, ptr addrspace(3) %l, align 2"));
+    ASSERT_CONTAINS(text, "OpLoad %uint ");
+    ck_assert_msg(!strstr(text, "OpLoad %double") && !strstr(text, "OpLoad %ulong"), "%.3000s",
+                  text);
+    ck_assert_msg(g_regex_match_simple("(OpStore .* Aligned 2\n(.*\n)*?.*){4}", text, 0, 0),
+                  "%.3000s", text);
+}
+END_TEST
+
 static const struct {
     const char *instructions, *cause;
 } refusals[] = {
@@ -135,5 +149,6 @@ TEST_SUITE(code)
     tcase_add_test(tests, a_local_variable_is_named_after_its_kernel);
     tcase_add_test(tests, a_plain_kernel_needs_nothing_optional);
     tcase_add_loop_test(tests, atomics_state_their_scope_and_order, 0, G_N_ELEMENTS(orders));
+    tcase_add_test(tests, every_access_is_aligned_to_its_size);
     tcase_add_loop_test(tests, the_impossible_is_refused_by_name, 0, G_N_ELEMENTS(refusals));
 }

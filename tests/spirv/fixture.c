@@ -179,7 +179,7 @@ const char *emit(program *p, const char *format, ...)
 const char *input(program *p, const char *type, unsigned slot)
 {
     const char *from = emit(p, "getelementptr i8, ptr %%in, i64 %u", slot * SLOT_BYTES);
-    return emit(p, "load %s, ptr %s, align 1", type, from);
+    return emit(p, "load %s, ptr %s, align 8", type, from);
 }
 
 void output(program *p, const char *type, const char *value)
@@ -198,7 +198,7 @@ void output(program *p, const char *type, const char *value)
                  nan, type, lanes ? "zeroinitializer" : "42.0", type, value);
     }
     const char *to = emit(p, "getelementptr i8, ptr %%out, i64 %u", p->labels->len * SLOT_BYTES);
-    g_string_append_printf(p->ir, "  store %s %s, ptr %s, align 1\n", type, value, to);
+    g_string_append_printf(p->ir, "  store %s %s, ptr %s, align 8\n", type, value, to);
     g_ptr_array_add(p->labels, (void *)label);
 }
 

@@ -39,8 +39,29 @@ START_TEST(constants_of_odd_widths_match_the_host)
 }
 END_TEST
 
+START_TEST(unaligned_values_match_the_host)
+{
+    use_runtime(_i);
+    program *p = program_new();
+    const char *types[] = {"i16", "i24", "i64", "i128", "half", "float", "double"};
+    const char *room = emit(p, "alloca [32 x i8], align 8");
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        for (unsigned offset = 1; offset <= 4; offset *= 2) {
+            const char *from = emit(p, "getelementptr i8, ptr %%in, i64 %u", offset);
+            const char *value = emit(p, "load %s, ptr %s, align %u", types[i], from, offset);
+            const char *to = emit(p, "getelementptr i8, ptr %s, i64 %u", room, offset);
+            g_string_append_printf(p->ir, "  store volatile %s %s, ptr %s, align %u\n", types[i],
+                                   value, to, offset);
+            output(p, types[i], emit(p, "load volatile %s, ptr %s, align 1", types[i], to));
+        }
+    }
+    program_check(p);
+}
+END_TEST
+
 TEST_SUITE(optimised)
 {
+    tcase_add_loop_test(tests, unaligned_values_match_the_host, 0, RUNTIME_COUNT);
     tcase_add_loop_test(tests, constants_of_odd_widths_match_the_host, 0, RUNTIME_COUNT);
     tcase_add_loop_test(tests, optimised_c_matches_the_host, 0, G_N_ELEMENTS(flags));
 }

@@ -26,6 +26,7 @@ kiln_status kiln_spirv_expand_wide_integers(kiln_unit *unit);
 kiln_status kiln_spirv_emulate_half(kiln_unit *unit);
 kiln_status kiln_spirv_simplify_control_flow(kiln_unit *unit);
 kiln_status kiln_spirv_legalise_integers(kiln_unit *unit);
+kiln_status kiln_spirv_align_accesses(kiln_unit *unit);
 kiln_status kiln_spirv_disguise_fills(kiln_unit *unit);
 kiln_status kiln_spirv_mark_walks(kiln_unit *unit);
 kiln_status kiln_spirv_lower_builtins(kiln_unit *unit);
