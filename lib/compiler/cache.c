@@ -135,7 +135,7 @@ static bool keep(kiln_cache *cache, const char *path, kiln_bytes bytes)
             warn_once(cache, strerror(error));
         return false;
     }
-    kiln_space_charge(cache->folder, bytes.size, (uint64_t)limit_mib * KILN_MIB);
+    kiln_space_charge(cache->folder, basename(path), bytes.size, (uint64_t)limit_mib * KILN_MIB);
     return true;
 }
 

@@ -105,7 +105,7 @@ static int compare_use(const void *left, const void *right)
 }
 
 /* Processes that trim at once choose the same files, so one that is already gone counts. */
-static int evict(const census *all, uint64_t keep_bytes, kiln_space *left)
+static int evict(const census *all, const char *spared, uint64_t keep_bytes, kiln_space *left)
 {
     left->files = all->count;
     for (size_t i = 0; i < all->count; i++)
@@ -115,6 +115,8 @@ static int evict(const census *all, uint64_t keep_bytes, kiln_space *left)
     int error = 0;
     for (size_t i = 0; i < all->count && left->bytes > keep_bytes; i++) {
         const file *oldest = &all->files[i];
+        if (strcmp(oldest->name, spared) == 0)
+            continue;
         if (unlinkat(oldest->folder, oldest->name, 0) == 0 || errno == ENOENT) {
             left->files--;
             left->bytes -= oldest->bytes;
@@ -125,7 +127,7 @@ static int evict(const census *all, uint64_t keep_bytes, kiln_space *left)
     return error;
 }
 
-bool kiln_space_trim(const char *folder, uint64_t keep_bytes, kiln_space *left)
+static bool trim(const char *folder, const char *spared, uint64_t keep_bytes, kiln_space *left)
 {
     *left = (kiln_space){0};
     DIR *entries = opendir(folder);
@@ -135,7 +137,7 @@ bool kiln_space_trim(const char *folder, uint64_t keep_bytes, kiln_space *left)
     census all = {0};
     int error =
         add_folder(&all, entries, KILN_SPACE_ENTRY) && add_folder(&all, code, KILN_SPACE_CODE)
-            ? evict(&all, keep_bytes, left)
+            ? evict(&all, spared, keep_bytes, left)
             : ENOMEM;
     for (size_t i = 0; i < all.count; i++)
         free(all.files[i].name);
@@ -145,6 +147,11 @@ bool kiln_space_trim(const char *folder, uint64_t keep_bytes, kiln_space *left)
     closedir(entries);
     errno = error;
     return !error;
+}
+
+bool kiln_space_trim(const char *folder, uint64_t keep_bytes, kiln_space *left)
+{
+    return trim(folder, "", keep_bytes, left);
 }
 
 /* ---- The tally, which spares a writer from listing the folder. It is a file with a byte for each
@@ -165,12 +172,14 @@ static bool add_to_tally(int tally, uint64_t blocks)
     return added;
 }
 
-/* Frees an eighth of the limit, so that the next trim is a long way off. */
-static void trim_and_recount(const char *folder, int tally, uint64_t limit_bytes)
+/* Frees an eighth of the limit, so that the next trim is a long way off. The newest file is
+ * known by its name, as a coarse or altered clock can make it seem the oldest. */
+static void trim_and_recount(const char *folder, const char *newest, int tally,
+                             uint64_t limit_bytes)
 {
     uint64_t before = read_tally(tally);
     kiln_space left;
-    if (!kiln_space_trim(folder, limit_bytes - (limit_bytes / 8), &left))
+    if (!trim(folder, newest, limit_bytes - (limit_bytes / 8), &left))
         return;
     uint64_t after = read_tally(tally);
     uint64_t blocks = (left.bytes / BLOCK_BYTES) + (after > before ? after - before : 0);
@@ -178,7 +187,7 @@ static void trim_and_recount(const char *folder, int tally, uint64_t limit_bytes
         (void)!ftruncate(tally, (off_t)blocks);
 }
 
-void kiln_space_charge(const char *folder, uint64_t bytes, uint64_t limit_bytes)
+void kiln_space_charge(const char *folder, const char *name, uint64_t bytes, uint64_t limit_bytes)
 {
     char path[PATH_MAX];
     int flags = O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
@@ -188,7 +197,7 @@ void kiln_space_charge(const char *folder, uint64_t bytes, uint64_t limit_bytes)
     /* An empty tally may be a lost one, and says nothing of what the folder holds. */
     bool known = read_tally(tally) > 0 && add_to_tally(tally, blocks_of(bytes));
     if (!known || read_tally(tally) > limit_bytes / BLOCK_BYTES)
-        trim_and_recount(folder, tally, limit_bytes);
+        trim_and_recount(folder, name, tally, limit_bytes);
     if (tally >= 0)
         close(tally);
 }

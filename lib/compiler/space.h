@@ -24,8 +24,8 @@ typedef struct {
  * the rest. So UINT64_MAX only measures, and 0 clears. False, with errno set, on failure. */
 bool kiln_space_trim(const char *folder, uint64_t keep_bytes, kiln_space *left);
 
-/* Accounts for a file that was just written, and trims the folder if that passes the limit. */
-void kiln_space_charge(const char *folder, uint64_t bytes, uint64_t limit_bytes);
+/* Accounts for a file that was just written, and trims others if that passes the limit. */
+void kiln_space_charge(const char *folder, const char *name, uint64_t bytes, uint64_t limit_bytes);
 
 /* Marks a file as just used. */
 void kiln_space_touch(const char *path, const struct stat *info);

@@ -92,6 +92,18 @@ START_TEST(least_recently_used_entries_go_first)
 }
 END_TEST
 
+/* As when the clock has been set back, or is too coarse to tell the files apart. */
+START_TEST(new_entry_is_kept_even_if_no_other_seems_older)
+{
+    open_cache();
+    for (int n = 0; n < FITTING; n++)
+        add(n, -1);
+    ck_assert_int_eq(use(FITTING, CODE_BYTES, &(kiln_cache_slot){0}), MISS);
+    ck_assert_int_eq(use(FITTING, CODE_BYTES, &(kiln_cache_slot){0}), HIT);
+    ck_assert_uint_eq(bytes_used(), (uint64_t)KILN_MIB / 8 * 7);
+}
+END_TEST
+
 START_TEST(limit_holds_whatever_becomes_of_the_tally)
 {
     open_cache();
@@ -241,6 +253,7 @@ END_TEST
 TEST_SUITE(space)
 {
     tcase_add_test(tests, least_recently_used_entries_go_first);
+    tcase_add_test(tests, new_entry_is_kept_even_if_no_other_seems_older);
     tcase_add_loop_test(tests, limit_holds_whatever_becomes_of_the_tally, 0, 4);
     tcase_add_test(tests, code_for_debuggers_and_leftovers_are_evicted_too);
     tcase_add_test(tests, files_of_the_users_own_are_never_removed);
