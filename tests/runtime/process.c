@@ -89,6 +89,9 @@ START_TEST(idle_threads_sleep_and_end_with_their_context)
 {
     kiln_context *context = NULL;
     kiln_queue *queue = used_queue(&context);
+    /* A thread takes its name as it starts, which may be after others have done the work. */
+    while (count_in(thread_files("comm"), "kiln-cpu") < 3)
+        g_usleep(1000);
     /* Ends only when no thread has run, or has wanted to, for a while. */
     for (const char *before = "", *now; strcmp(now = thread_files("schedstat"), before) != 0 ||
                                         strstr(thread_files("stat"), ") R");
