@@ -72,6 +72,7 @@ END_TEST
 
 START_TEST(ranks_divide_the_cpus)
 {
+    g_unsetenv("KILN_THREADS");
     uint64_t all = threads();
     set_variables("SLURM_LOCALID=0 SLURM_NODEID=0 SLURM_STEP_TASKS_PER_NODE=3");
     set_variables("SLURM_CPUS_ON_NODE=5");
