@@ -6,12 +6,22 @@
 
 #include <stdbool.h>
 
+/* A sum of floats that the calls of one launch build up together, for the driver to add to its
+ * destination. Were each call to round its own part, many small ones could all be lost. */
+typedef struct {
+    float *destination; /* NULL until there is something to add */
+    double value;
+} kiln_cpu_sum;
+
+enum { KILN_CPU_SUMS = 16 };
+
 /* For a kernel that cannot see its group, local_size is any tile the driver likes: it need not
  * divide global_size, group_count rounds up, and the code stops at the range's edge. */
 typedef struct {
     uint64_t global_size[3];
     uint64_t local_size[3];
     uint64_t group_count[3];
+    kiln_cpu_sum *sums; /* KILN_CPU_SUMS of them, or NULL if each call is to add its own part */
 } kiln_cpu_range;
 
 /* Runs the groups from first up to end, numbered with dimension 0 fastest. local and private are

@@ -156,7 +156,7 @@ typedef struct kiln_command {
     kiln_times *times;
 
     void *native;                 /* the driver's own, such as an event; NULL at first */
-    _Alignas(8) char scratch[80]; /* also its own, to spare it an allocation; uninitialised */
+    _Alignas(8) char scratch[88]; /* also its own, to spare it an allocation; uninitialised */
 
     union {
         /* At least one side is this device's allocation. The other may be too, or is memory that

@@ -191,7 +191,7 @@ static bool run_groups(kiln_check_run *run, void *local, void *private_memory)
 {
     const kiln_command *command = run->command;
     const kiln_cpu_code *code = command->launch.program->state;
-    kiln_cpu_range range;
+    kiln_cpu_range range = {0};
     memcpy(range.global_size, command->launch.grid.global, sizeof range.global_size);
     memcpy(range.local_size, run->local, sizeof range.local_size);
     memcpy(range.group_count, run->group_count, sizeof range.group_count);

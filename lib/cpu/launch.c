@@ -72,6 +72,7 @@ static void run_groups(kiln_job *job, void *scratch, uint64_t first, uint64_t en
     kiln_cpu_range range = {
         .global_size = {grid.global[0], grid.global[1], grid.global[2]},
         .local_size = {grid.local[0], grid.local[1], grid.local[2]},
+        .sums = job->sums,
     };
     count_groups(&grid, range.group_count);
     const kiln_cpu_code *code = command->launch.program->state;

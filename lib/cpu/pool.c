@@ -40,6 +40,7 @@ struct kiln_cpu_pool {
     pthread_cond_t wake_deputy;
     kiln_share *shares; /* a set for each job being shared out, so as many as seats */
     kiln_share **spare_shares;
+    kiln_cpu_sum (*sums)[KILN_CPU_SUMS]; /* one with each set of shares */
 
     /* The lock guards all that follows. Spinning threads peek at the two atomics. */
     _Alignas(KILN_CACHE_LINE) pthread_mutex_t lock;
@@ -78,6 +79,7 @@ static void unref(kiln_cpu_pool *pool)
     pthread_cond_destroy(&pool->wake_deputy);
     pthread_mutex_destroy(&pool->lock);
     free(pool->shares);
+    free(pool->sums);
     free((void *)pool->spare_shares);
     free(pool);
 }
@@ -156,11 +158,26 @@ static void join(kiln_cpu_pool *pool, kiln_job *job)
     if (job->runners++ == 0 && job->wanted > 1) {
         job->shares = pool->spare_shares[--pool->spare_share_count];
         kiln_shares_deal(job->shares, job->wanted, job->units);
+        job->sums = pool->sums[(job->shares - pool->shares) / pool->threads];
     }
     adjust(&pool->demand, -1);
     TAILQ_REMOVE(&pool->jobs, job, in_pool);
     if (--job->wanted > 0)
         TAILQ_INSERT_TAIL(&pool->jobs, job, in_pool);
+}
+
+/* Leaves them empty. Another launch may be adding to the same destination. */
+static void deliver_sums(kiln_cpu_sum *sums)
+{
+    for (kiln_cpu_sum *sum = sums; sum < sums + KILN_CPU_SUMS; sum++) {
+        if (!sum->destination)
+            continue;
+        _Atomic float *to = (_Atomic float *)sum->destination;
+        float old = *to;
+        while (!atomic_compare_exchange_weak(to, &old, (float)(old + sum->value))) {
+        }
+        *sum = (kiln_cpu_sum){0};
+    }
 }
 
 /* Every unit has been claimed by now. True for the last thread out. */
@@ -173,8 +190,10 @@ static bool leave(kiln_cpu_pool *pool, kiln_job *job)
     }
     if (--job->runners > 0)
         return false;
-    if (job->shares)
+    if (job->shares) {
+        deliver_sums(job->sums);
         pool->spare_shares[pool->spare_share_count++] = job->shares;
+    }
     return true;
 }
 
@@ -457,6 +476,7 @@ kiln_status kiln_cpu_pool_create(unsigned threads, void (*done)(kiln_job *job),
         .wake_deputy = PTHREAD_COND_INITIALIZER,
         .shares = aligned_alloc(KILN_CACHE_LINE, sizeof(kiln_share) * threads * threads),
         .spare_shares = (kiln_share **)malloc(threads * sizeof(kiln_share *)),
+        .sums = calloc(threads, sizeof *made->sums),
         .spare_share_count = threads,
     };
     sem_init(&made->wake_worker, 0, 0);
@@ -466,7 +486,7 @@ kiln_status kiln_cpu_pool_create(unsigned threads, void (*done)(kiln_job *job),
         made->seats[i] = (seat){.pool = made, .index = i};
 
     kiln_status status = KILN_OK;
-    if (!made->shares || !made->spare_shares)
+    if (!made->shares || !made->spare_shares || !made->sums)
         status = kiln_no_memory("the CPU's threads");
     for (size_t i = 0; i < threads && status == KILN_OK; i++)
         made->spare_shares[i] = made->shares + i * threads;

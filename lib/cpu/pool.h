@@ -6,6 +6,7 @@
 #ifndef KILN_LIB_CPU_POOL_H
 #define KILN_LIB_CPU_POOL_H
 
+#include "common/cpu_abi.h"
 #include "lib/cpu/share.h"
 
 #include <sys/queue.h>
@@ -24,6 +25,7 @@ typedef struct kiln_job {
     bool starved; /* a thread could not get the scratch memory */
     TAILQ_ENTRY(kiln_job) in_pool;
     kiln_share *shares; /* NULL if one thread does it all */
+    kiln_cpu_sum *sums; /* likewise */
     unsigned wanted;    /* further threads that could be of use */
     unsigned runners;
     struct kiln_seat *heir; /* the seat whose last job set this one off, until a thread joins */

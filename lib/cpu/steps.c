@@ -26,10 +26,12 @@ static bool is_quick(const kiln_cpu_step *step)
 }
 
 /* Replays share the step, and each has its own arguments. */
-static void run_step(const kiln_steps *steps, const kiln_cpu_step *step, void *scratch,
-                     uint64_t first, uint64_t end)
+static void run_step(const kiln_job *job, const kiln_cpu_step *step, void *scratch, uint64_t first,
+                     uint64_t end)
 {
+    const kiln_steps *steps = &kiln_job_command(job)->steps;
     kiln_command command = step->command;
+    job_of(&command)->sums = job->sums;
     if (command.kind == KILN_COMMAND_LAUNCH)
         command.launch.args = steps->args + (step->args_at - steps->list[0].args_at);
     job_of(&command)->run(job_of(&command), scratch, first, end);
@@ -38,7 +40,7 @@ static void run_step(const kiln_steps *steps, const kiln_cpu_step *step, void *s
 static void run_shared(kiln_job *job, void *scratch, uint64_t first, uint64_t end)
 {
     const kiln_steps *steps = &kiln_job_command(job)->steps;
-    run_step(steps, &steps->list[steps->first], scratch, first, end);
+    run_step(job, &steps->list[steps->first], scratch, first, end);
 }
 
 static void run_alone(kiln_job *job, void *scratch, uint64_t first, uint64_t end)
@@ -48,7 +50,7 @@ static void run_alone(kiln_job *job, void *scratch, uint64_t first, uint64_t end
     uint64_t before = job->started_ns;
     for (kiln_cpu_step *step = steps->list + steps->first; step < steps->list + steps->end;
          step++) {
-        run_step(steps, step, scratch, 0, job_of(&step->command)->units);
+        run_step(job, step, scratch, 0, job_of(&step->command)->units);
         uint64_t now = kiln_now_ns();
         if (now - before > SLOW_ALONE_NS)
             atomic_store_explicit(&step->quick, false, memory_order_relaxed);

@@ -133,10 +133,39 @@ START_TEST(small_floats_are_not_lost_in_a_large_sum)
 }
 END_TEST
 
+static kiln_queue *queue_with_threads(unsigned threads)
+{
+    kiln_context *context = new_context(KILN_DESC(kiln_context_desc, .threads = threads));
+    return in_order_queue(selected(context, "cpu"));
+}
+
+/* Launched, and then replayed. The last place of the sum is 2. */
+START_TEST(many_threads_round_their_sum_of_floats_once)
+{
+    enum { COUNT = 1 << 16 };
+    const float large = 0x1p24F, small = 0.0007F;
+    kiln_queue *queue = queue_with_threads(32);
+    float *sum = shared_zeros(queue, sizeof *sum);
+    *sum = large;
+    RUN_KERNEL(queue, add_repeatedly(small, 1, sum), KILN_RANGE(COUNT));
+    ck_assert_double_eq_tol(*sum - large, COUNT * (double)small, 1);
+
+    kiln_graph *graph = NULL;
+    ASSERT_OK(kiln_graph_begin(queue));
+    for (int i = 0; i < 2; i++)
+        ASSERT_OK(kiln_parallel_for(queue, add_repeatedly(small, 1, sum), KILN_RANGE(COUNT)));
+    ASSERT_OK(kiln_graph_end(queue, &graph));
+    ASSERT_OK(kiln_graph_replay(queue, graph, NULL, 0, NULL));
+    ASSERT_OK(kiln_queue_wait(queue));
+    ck_assert_double_eq_tol(*sum - large, 3 * COUNT * (double)small, 1);
+    kiln_graph_release(graph);
+}
+END_TEST
+
 START_TEST(sixteen_million_floats_sum_accurately_on_the_cpu)
 {
     enum { COUNT = 1 << 24 };
-    kiln_queue *queue = in_order_queue(selected(NULL, "cpu"));
+    kiln_queue *queue = queue_with_threads(_i ? 64 : 1);
     float *sum = shared_zeros(queue, sizeof *sum);
     for (size_t items = 1; items <= COUNT; items <<= 8) {
         *sum = 0;
@@ -200,7 +229,8 @@ TEST_SUITE(reductions)
     ADD_DEVICE_TEST(tests, destinations_may_differ_between_items_and_calls);
     ADD_DEVICE_TEST(tests, reductions_work_on_both_sides_of_a_barrier);
     ADD_DEVICE_TEST(tests, small_floats_are_not_lost_in_a_large_sum);
-    tcase_add_test(tests, sixteen_million_floats_sum_accurately_on_the_cpu);
+    tcase_add_test(tests, many_threads_round_their_sum_of_floats_once);
+    tcase_add_loop_test(tests, sixteen_million_floats_sum_accurately_on_the_cpu, 0, 2);
     ADD_DEVICE_TEST(tests, registered_code_can_reduce);
     tcase_add_test(tests, a_reduction_of_the_wrong_type_is_refused);
 }

@@ -9,6 +9,7 @@
  *   after:   %lanes += %x[0:16] + %x[16:32]
  *            and after the last group:  atomicrmw add ptr %sum, (%total + the sum of %lanes) */
 #include "jit/ir/reductions.h"
+#include "common/cpu_abi.h"
 #include "jit/target/host/host.h"
 #include "jit/target/partials/library.h"
 #include "jit/target/partials/partials.h"
@@ -36,8 +37,8 @@ typedef struct {
 
 struct kiln_host_reductions {
     uint64_t lanes_bytes, totals_bytes;
-    LLVMValueRef flush; /* void (args, lanes, totals) */
-    unsigned count;
+    LLVMValueRef flush; /* void (args, lanes, totals, range) */
+    unsigned count, sums_taken;
     holder holders[];
 };
 
@@ -189,7 +190,7 @@ static const holder *holder_of(const kiln_host_kernel *k, LLVMValueRef call,
 
 /* ---- The flush */
 
-enum { FLUSH_ARGS, FLUSH_LANES, FLUSH_TOTALS };
+enum { FLUSH_ARGS, FLUSH_LANES, FLUSH_TOTALS, FLUSH_RANGE };
 
 static LLVMValueRef recompute(const kiln_host_kernel *k, LLVMValueRef value)
 {
@@ -201,6 +202,28 @@ static LLVMValueRef recompute(const kiln_host_kernel *k, LLVMValueRef value)
     LLVMInsertIntoBuilder(k->unit->builder, copy);
     LLVMInstructionSetDebugLoc(copy, NULL);
     return copy;
+}
+
+/* Adds to one of the launch's sums and goes to after. Building goes on where it has none. */
+static void try_launch_sum(const kiln_host_kernel *k, LLVMValueRef destination, LLVMValueRef total,
+                           LLVMBasicBlockRef after)
+{
+    LLVMBuilderRef builder = k->unit->builder;
+    LLVMValueRef range = LLVMGetParam(k->reductions->flush, FLUSH_RANGE);
+    LLVMValueRef sums = LLVMBuildLoad2(
+        builder, k->pointer, kiln_host_offset(k, range, offsetof(kiln_cpu_range, sums)), "");
+    LLVMBasicBlockRef shared = LLVMInsertBasicBlockInContext(k->unit->context, after, "");
+    LLVMBasicBlockRef alone = LLVMInsertBasicBlockInContext(k->unit->context, after, "");
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, sums, ""), alone, shared);
+
+    LLVMPositionBuilderAtEnd(builder, shared);
+    LLVMValueRef sum =
+        kiln_host_offset(k, sums, k->reductions->sums_taken++ * sizeof(kiln_cpu_sum));
+    LLVMSetOrdering(LLVMBuildStore(builder, destination, sum), LLVMAtomicOrderingMonotonic);
+    kiln_reduction_commit(builder, LLVMAtomicRMWBinOpFAdd,
+                          kiln_host_offset(k, sum, offsetof(kiln_cpu_sum, value)), total);
+    LLVMBuildBr(builder, after);
+    LLVMPositionBuilderAtEnd(builder, alone);
 }
 
 /* A destination that gained nothing is left alone: it may be NULL. */
@@ -223,8 +246,10 @@ static void flush_total(const kiln_host_kernel *k, const holder *h, LLVMValueRef
     LLVMBasicBlockRef after = LLVMAppendBasicBlockInContext(k->unit->context, flush, "");
     LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntNE, bits, nothing, ""), gained, after);
     LLVMPositionBuilderAtEnd(builder, gained);
-    total = convert(k, total, h->reduction.type);
-    kiln_reduction_commit(builder, operation, recompute(k, h->destination), total);
+    LLVMValueRef destination = recompute(k, h->destination);
+    if (is_widened(k, h) && k->reductions->sums_taken < KILN_CPU_SUMS)
+        try_launch_sum(k, destination, total, after);
+    kiln_reduction_commit(builder, operation, destination, convert(k, total, h->reduction.type));
     LLVMBuildBr(builder, after);
     LLVMPositionBuilderAtEnd(builder, after);
 }
@@ -232,8 +257,9 @@ static void flush_total(const kiln_host_kernel *k, const holder *h, LLVMValueRef
 static void build_flush(const kiln_host_kernel *k)
 {
     kiln_unit *unit = k->unit;
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(unit->context),
-                                        KILN_TYPES(k->pointer, k->pointer, k->pointer), false);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(unit->context),
+                         KILN_TYPES(k->pointer, k->pointer, k->pointer, k->pointer), false);
     LLVMValueRef flush = k->reductions->flush = LLVMAddFunction(unit->module, "flush", type);
     LLVMSetLinkage(flush, LLVMInternalLinkage);
     kiln_ir_add_attribute(flush, LLVMAttributeFunctionIndex, "alwaysinline", 0);
@@ -367,8 +393,9 @@ void kiln_host_start_reductions(const kiln_host_kernel *k, LLVMValueRef *frame)
 void kiln_host_finish_reductions(const kiln_host_kernel *k, const LLVMValueRef *frame)
 {
     if (k->reductions)
-        LLVMBuildCall2(
-            k->unit->builder, LLVMGlobalGetValueType(k->reductions->flush), k->reductions->flush,
-            KILN_VALUES(frame[KILN_FRAME_ARGS], frame[KILN_FRAME_LANES], frame[KILN_FRAME_TOTALS]),
-            "");
+        LLVMBuildCall2(k->unit->builder, LLVMGlobalGetValueType(k->reductions->flush),
+                       k->reductions->flush,
+                       KILN_VALUES(frame[KILN_FRAME_ARGS], frame[KILN_FRAME_LANES],
+                                   frame[KILN_FRAME_TOTALS], frame[KILN_FRAME_RANGE]),
+                       "");
 }
