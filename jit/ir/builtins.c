@@ -118,3 +118,17 @@ bool kiln_is_barrier(LLVMValueRef instruction)
 {
     return kiln_builtin_called(instruction) == KILN_BUILTIN_BARRIER;
 }
+
+bool kiln_has_barriers(LLVMValueRef function)
+{
+    KILN_EACH_INSTRUCTION_IN (instruction, function)
+        if (kiln_is_barrier(instruction))
+            return true;
+    return false;
+}
+
+LLVMValueRef kiln_build_barrier(LLVMBuilderRef builder)
+{
+    return kiln_ir_call(builder, kiln_builtin_name(KILN_BUILTIN_BARRIER),
+                        LLVMVoidTypeInContext(LLVMGetBuilderContext(builder)), NULL, 0);
+}

@@ -46,6 +46,8 @@ kiln_builtin kiln_builtin_named(const char *name);
 /* Which built-in value calls, if any. */
 kiln_builtin kiln_builtin_called(LLVMValueRef value);
 bool kiln_is_barrier(LLVMValueRef instruction);
+bool kiln_has_barriers(LLVMValueRef function);
+LLVMValueRef kiln_build_barrier(LLVMBuilderRef builder);
 bool kiln_is_exchange(kiln_builtin builtin);
 bool kiln_builtin_takes_dimension(kiln_builtin builtin);
 /* The dimension that a query asks about. For targets, where it is a constant below 3. */

@@ -9,6 +9,7 @@ tests_dialect_dialect_test_SOURCES = \
 	tests/dialect/cuda.c tests/dialect/cuda_fixture.h tests/dialect/cuda/results.h \
 	tests/dialect/cuda_habits.c \
 	tests/dialect/cuda_numbers.c \
+	tests/dialect/cuda_random.c \
 	tests/dialect/cuda_warps.c \
 	tests/dialect/fixture.c tests/dialect/fixture.h \
 	tests/dialect/input.c \

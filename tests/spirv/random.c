@@ -170,7 +170,6 @@ END_TEST
 
 TEST_SUITE(random)
 {
-    const char *seeds = getenv("KILN_TEST_SEEDS");
     tcase_add_loop_test(tests, random_programs_match_the_host, 0,
-                        seeds ? (int)g_ascii_strtoll(seeds, NULL, 10) : 4);
+                        (int)test_setting("KILN_TEST_SEEDS", 4));
 }

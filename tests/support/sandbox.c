@@ -38,6 +38,12 @@ const char *test_format(const char *format, ...)
     return test_keep(text);
 }
 
+unsigned test_setting(const char *name, unsigned usual)
+{
+    const char *value = getenv(name);
+    return value ? strtoul(value, NULL, 10) : usual;
+}
+
 static const char *tree_path(const char *tree, const char *relative)
 {
     const char *moved = getenv("KILN_TEST_TREE");

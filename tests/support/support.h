@@ -50,6 +50,9 @@ const char *test_read_file(const char *path, size_t *size);
 /* Writes a file into the test's own folder, and gives its path. */
 const char *test_write_file(const char *relative, const char *text);
 
+/* The number in an environment variable, or else the usual one. */
+unsigned test_setting(const char *name, unsigned usual);
+
 /* ---- Other programs */
 
 typedef struct {

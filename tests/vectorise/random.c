@@ -4,18 +4,11 @@
 #include "tests/vectorise/generate.h"
 
 #include <glib.h>
-#include <stdlib.h>
 
 /* The seeds of a batch share a module, a range and a variant. The script knows this size too. */
 enum { BATCH = 50 };
 
 static const unsigned widths[] = {0, 1, 2, 4, 8, 16, 32, 64};
-
-static unsigned setting(const char *name, unsigned usual)
-{
-    const char *value = getenv(name);
-    return value ? strtoul(value, NULL, 10) : usual;
-}
 
 static void compare_seeds(unsigned first, unsigned count, const test_variant *variant)
 {
@@ -36,22 +29,22 @@ static void compare_seeds(unsigned first, unsigned count, const test_variant *va
 
 START_TEST(kernels_match_host_c_at_each_width)
 {
-    unsigned first = setting("KILN_TEST_FIRST_SEED", _i * BATCH), batch = first / BATCH;
+    unsigned first = test_setting("KILN_TEST_FIRST_SEED", _i * BATCH), batch = first / BATCH;
     test_variant variant = {.arch = "cpu",
                             .width = widths[batch % G_N_ELEMENTS(widths)],
                             .subgroup_size = 64 >> batch % 7};
     /* Without masks and gathers, much is done in other ways. */
     if (batch % 3 == 0 && variant.width <= 16)
         variant.arch = "x86-64";
-    compare_seeds(first, setting("KILN_TEST_SEEDS", 5), &variant);
+    compare_seeds(first, test_setting("KILN_TEST_SEEDS", 5), &variant);
 }
 END_TEST
 
 START_TEST(kernels_match_host_c_on_each_device)
 {
     test_use_device(_i);
-    compare_seeds(setting("KILN_TEST_FIRST_SEED", 1000 + _i * BATCH), setting("KILN_TEST_SEEDS", 2),
-                  &(test_variant){NULL, 0, 0});
+    compare_seeds(test_setting("KILN_TEST_FIRST_SEED", 1000 + _i * BATCH),
+                  test_setting("KILN_TEST_SEEDS", 2), &(test_variant){NULL, 0, 0});
 }
 END_TEST
 

@@ -112,8 +112,7 @@ LLVMValueRef kiln_cl_build_group_copy(const kiln_cl_call *call)
 
 LLVMValueRef kiln_cl_build_wait(const kiln_cl_call *call)
 {
-    return kiln_ir_call(call->builder, kiln_builtin_name(KILN_BUILTIN_BARRIER), call->result, NULL,
-                        0);
+    return kiln_build_barrier(call->builder);
 }
 
 LLVMValueRef kiln_cl_build_prefetch(const kiln_cl_call *call)

@@ -153,8 +153,7 @@ static LLVMValueRef number(const stopper *state, unsigned value)
 
 static void build_barrier(const stopper *state)
 {
-    LLVMValueRef call = kiln_ir_call(state->unit->builder, kiln_builtin_name(KILN_BUILTIN_BARRIER),
-                                     LLVMVoidTypeInContext(state->unit->context), NULL, 0);
+    LLVMValueRef call = kiln_build_barrier(state->unit->builder);
     kiln_dialect_strip_function(LLVMGetCalledValue(call));
 }
 

@@ -7,6 +7,8 @@ jit_libjit_a_SOURCES += \
 	jit/target/gpu/lower.c \
 	jit/target/gpu/math.c \
 	jit/target/gpu/passes.h \
+	jit/target/gpu/rounds.c \
+	jit/target/gpu/rounds.h \
 	jit/target/gpu/spaces.c \
 	jit/target/gpu/symbols.c \
 	jit/target/gpu/wide.c

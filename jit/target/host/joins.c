@@ -39,8 +39,7 @@ static void begin_with_barrier(const kiln_host_kernel *k, LLVMBasicBlockRef bloc
     while (LLVMIsAPHINode(first))
         first = LLVMGetNextInstruction(first);
     LLVMPositionBuilderBefore(k->unit->builder, first);
-    kiln_ir_call(k->unit->builder, kiln_builtin_name(KILN_BUILTIN_BARRIER),
-                 LLVMVoidTypeInContext(k->unit->context), NULL, 0);
+    kiln_build_barrier(k->unit->builder);
 }
 
 void kiln_host_cut_joins(kiln_host_kernel *k)

@@ -50,16 +50,11 @@ static LLVMBasicBlockRef begin_waiting(const turns *t, LLVMValueRef call)
     return loop;
 }
 
-static void pass_round(const turns *t)
-{
-    kiln_ir_call(t->builder, kiln_builtin_name(KILN_BUILTIN_BARRIER), t->nothing, NULL, 0);
-}
-
 static void lower_barrier(const turns *t, LLVMValueRef call)
 {
     LLVMBasicBlockRef loop = begin_waiting(t, call);
     kiln_ir_call(t->builder, "kiln.turns.idle", t->nothing, KILN_VALUES(t->own));
-    pass_round(t);
+    kiln_build_barrier(t->builder);
     LLVMValueRef again =
         kiln_ir_call(t->builder, "kiln.turns.others_are_busy", t->flag, KILN_VALUES(t->own));
     LLVMBuildCondBr(t->builder, again, loop, LLVMGetInstructionParent(call));
@@ -88,7 +83,7 @@ static void lower_exchange(const turns *t, LLVMValueRef call, unsigned number)
         value = LLVMBuildZExtOrBitCast(
             t->builder, LLVMBuildFreeze(t->builder, LLVMGetOperand(call, 0), ""), k->i64, "");
     kiln_ir_call(t->builder, "kiln.turns.offer", t->nothing, KILN_VALUES(t->own, site, value));
-    pass_round(t);
+    kiln_build_barrier(t->builder);
     LLVMValueRef again =
         kiln_ir_call(t->builder, "kiln.turns.is_passed_over", t->flag, KILN_VALUES(t->own, site));
     LLVMBuildCondBr(t->builder, again, loop, LLVMGetInstructionParent(call));

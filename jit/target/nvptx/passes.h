@@ -8,6 +8,9 @@
 void kiln_nvptx_lower_atomic(kiln_unit *unit, LLVMValueRef atomic);
 /* copies.c: after the optimiser, which would undo it. */
 void kiln_nvptx_split_copies(kiln_unit *unit);
+/* leavers.c: for a kernel whose control flow is as subgroups.c will follow it. */
+bool kiln_nvptx_leavers_may_hang(LLVMValueRef kernel);
+kiln_status kiln_nvptx_keep_leavers(kiln_unit *unit, LLVMValueRef kernel);
 /* subgroups.c: for a kernel in normal form. */
 kiln_status kiln_nvptx_lower_subgroups(kiln_unit *unit, LLVMValueRef kernel);
 /* tables.c */

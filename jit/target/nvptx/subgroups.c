@@ -233,6 +233,17 @@ static LLVMValueRef lower(const tracker *t, LLVMValueRef call)
     }
 }
 
+static kiln_status shape(tracker *t, LLVMValueRef kernel)
+{
+    KILN_TRY(kiln_unit_run_on(t->unit, kernel, KILN_VECTORISE_PREPARATION));
+    analyse(t, kernel);
+    bool known = all_known(t, kernel);
+    forget(t);
+    return known ? KILN_OK
+                 : kiln_unit_run_on(t->unit, kernel,
+                                    "unify-loop-exits,structurizecfg,loop-simplify,lcssa");
+}
+
 static kiln_status prepare(tracker *t, LLVMValueRef kernel)
 {
     /* Once every exchange names its lanes, no ballot need keep a loop in shape. */
@@ -244,13 +255,11 @@ static kiln_status prepare(tracker *t, LLVMValueRef kernel)
             LLVMPositionBuilderBefore(t->unit->builder, instruction);
             kiln_ir_replace(instruction, LLVMBuildRetVoid(t->unit->builder));
         }
-    KILN_TRY(kiln_unit_run_on(t->unit, kernel, KILN_VECTORISE_PREPARATION));
-    analyse(t, kernel);
-    if (all_known(t, kernel))
-        return KILN_OK;
-    forget(t);
-    KILN_TRY(
-        kiln_unit_run_on(t->unit, kernel, "unify-loop-exits,structurizecfg,loop-simplify,lcssa"));
+    KILN_TRY(shape(t, kernel));
+    if (kiln_nvptx_leavers_may_hang(kernel)) {
+        KILN_TRY(kiln_nvptx_keep_leavers(t->unit, kernel));
+        KILN_TRY(shape(t, kernel));
+    }
     analyse(t, kernel);
     return KILN_OK;
 }

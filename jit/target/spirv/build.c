@@ -58,6 +58,12 @@ LLVMValueRef kiln_spirv_call(kiln_unit *unit, const char *name, LLVMTypeRef resu
     return call;
 }
 
+LLVMValueRef kiln_spirv_ask(kiln_unit *unit, kiln_builtin query)
+{
+    return kiln_ir_call(unit->builder, kiln_builtin_name(query), kiln_spirv_int(unit, 64),
+                        KILN_VALUES(kiln_spirv_const(unit, 32, 0)));
+}
+
 LLVMValueRef kiln_spirv_helper(kiln_unit *unit, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMAddFunction(unit->module, "", type);

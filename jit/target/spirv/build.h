@@ -2,6 +2,7 @@
 #ifndef KILN_JIT_TARGET_SPIRV_BUILD_H
 #define KILN_JIT_TARGET_SPIRV_BUILD_H
 
+#include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"
 #include "jit/unit.h"
 
@@ -26,6 +27,9 @@ bool kiln_spirv_rewrite(kiln_unit *unit, kiln_spirv_rule *rule);
 /* Calls a SPIR-V instruction by the name that the back end knows, such as __spirv_ocl_sin. */
 LLVMValueRef kiln_spirv_call(kiln_unit *unit, const char *name, LLVMTypeRef result,
                              LLVMValueRef *args, unsigned count);
+
+/* A work-item query, in dimension 0. */
+LLVMValueRef kiln_spirv_ask(kiln_unit *unit, kiln_builtin query);
 
 /* A new function with one empty block, which always-inline dissolves. */
 LLVMValueRef kiln_spirv_helper(kiln_unit *unit, LLVMTypeRef type);

@@ -22,12 +22,6 @@ static bool could_fill(kiln_unit *unit, LLVMValueRef value)
     return bits == (bits & 0xff) * (UINT64_C(0x0101010101010101) >> (64 - width));
 }
 
-static LLVMValueRef first_id(kiln_unit *unit, kiln_builtin query)
-{
-    return kiln_ir_call(unit->builder, kiln_builtin_name(query), kiln_spirv_int(unit, 64),
-                        KILN_VALUES(kiln_spirv_const(unit, 32, 0)));
-}
-
 static LLVMValueRef disguise(kiln_unit *unit, LLVMValueRef store)
 {
     if (!LLVMIsAStoreInst(store))
@@ -38,9 +32,9 @@ static LLVMValueRef disguise(kiln_unit *unit, LLVMValueRef store)
     if ((space != KILN_SPIRV_PRIVATE && space != KILN_SPIRV_GENERIC) || !could_fill(unit, value))
         return NULL;
     LLVMTypeRef type = LLVMTypeOf(value), bits = kiln_spirv_int(unit, kiln_spirv_bits(unit, type));
-    LLVMValueRef local = first_id(unit, KILN_BUILTIN_LOCAL_ID);
+    LLVMValueRef local = kiln_spirv_ask(unit, KILN_BUILTIN_LOCAL_ID);
     LLVMValueRef never =
-        LLVMBuildICmp(b, LLVMIntUGT, local, first_id(unit, KILN_BUILTIN_GLOBAL_ID), "");
+        LLVMBuildICmp(b, LLVMIntUGT, local, kiln_spirv_ask(unit, KILN_BUILTIN_GLOBAL_ID), "");
     value = LLVMBuildBitCast(b, value, bits, "");
     value = LLVMBuildXor(b, value, LLVMBuildZExt(b, never, bits, ""), "");
     LLVMSetOperand(store, 0, LLVMBuildBitCast(b, value, type, ""));

@@ -24,6 +24,7 @@ kiln_status kiln_spirv_expand_float_intrinsics(kiln_unit *unit);
 kiln_status kiln_spirv_expand_integer_intrinsics(kiln_unit *unit);
 kiln_status kiln_spirv_expand_wide_integers(kiln_unit *unit);
 kiln_status kiln_spirv_emulate_half(kiln_unit *unit);
+kiln_status kiln_spirv_veil_branches(kiln_unit *unit);
 kiln_status kiln_spirv_simplify_control_flow(kiln_unit *unit);
 kiln_status kiln_spirv_legalise_integers(kiln_unit *unit);
 kiln_status kiln_spirv_align_accesses(kiln_unit *unit);

@@ -40,6 +40,7 @@ static const struct {
     {"spirv-integer-intrinsics", kiln_spirv_expand_integer_intrinsics},
     {"spirv-wide-integers", kiln_spirv_expand_wide_integers},
     {"spirv-half", kiln_spirv_emulate_half},
+    {"spirv-veils", kiln_spirv_veil_branches},
     {"spirv-control-flow", kiln_spirv_simplify_control_flow},
     {"spirv-integers", kiln_spirv_legalise_integers},
     {"spirv-alignment", kiln_spirv_align_accesses},
