@@ -21,6 +21,24 @@ START_TEST(structs_vectors_and_local_memory_are_parameters)
 }
 END_TEST
 
+START_TEST(null_is_no_local_or_private_address)
+{
+    int out[2][3] = {0}, first = 0;
+    RUN("#define TRY(space, array, row) { \\\n"
+        "  space int *p = 0; \\\n"
+        "  for (int i = first; i < (int)get_global_id(0) % 2; i++) p = array + i; \\\n"
+        "  if (p) *p = 5; \\\n"
+        "  space int *volatile kept = p; \\\n"
+        "  out[get_global_id(0) * 3 + row] = (p ? array[first] : 1) + (kept ? 10 : 20); }\n"
+        "kernel void k(global int *out, int first, local int *sized) {\n"
+        "  local int fixed[8]; int own[8];\n"
+        "  TRY(local, fixed, 0) TRY(local, sized, 1) TRY(private, own, 2) }",
+        OPENCL(), out, .device = test_device(_i), .global = KILN_RANGE(2), .local = KILN_RANGE(2),
+        ARGS(KILN_ARG(first), KILN_LOCAL_ARG(32)));
+    ck_assert_mem_eq(out, ((int[]){21, 21, 21, 15, 15, 15}), sizeof out);
+}
+END_TEST
+
 START_TEST(atomics_follow_their_types)
 {
     int out[10] = {0, 0, 0, -1, 0, -1, 0, 0, 0, 0};
@@ -116,6 +134,7 @@ END_TEST
 TEST_SUITE(opencl)
 {
     ADD_DEVICE_TEST(tests, structs_vectors_and_local_memory_are_parameters);
+    ADD_DEVICE_TEST(tests, null_is_no_local_or_private_address);
     ADD_DEVICE_TEST(tests, atomics_follow_their_types);
     ADD_DEVICE_TEST(tests, vector_accesses_and_group_copies_move_the_right_elements);
     ADD_DEVICE_TEST(tests, integer_division_never_traps);

@@ -73,6 +73,7 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
             KILN_TRY(kiln_nvptx_lower_subgroups(unit, function));
     KILN_TRY(kiln_gpu_lower(unit, &nvptx, binary));
     KILN_TRY(kiln_nvptx_check_tables(unit, binary));
+    kiln_nvptx_define_nulls(unit);
     kiln_nvptx_split_copies(unit);
     KILN_TRY(kiln_target_emit(unit, LLVMAssemblyFile, &binary->code));
     /* The back end raises alignments to merge accesses, which may add padding. */

@@ -11,6 +11,8 @@ void kiln_nvptx_split_copies(kiln_unit *unit);
 /* leavers.c: for a kernel whose control flow is as subgroups.c will follow it. */
 bool kiln_nvptx_leavers_may_hang(LLVMValueRef kernel);
 kiln_status kiln_nvptx_keep_leavers(kiln_unit *unit, LLVMValueRef kernel);
+/* nulls.c: after the optimiser, whose inference of address spaces makes them. */
+void kiln_nvptx_define_nulls(kiln_unit *unit);
 /* subgroups.c: for a kernel in normal form. */
 kiln_status kiln_nvptx_lower_subgroups(kiln_unit *unit, LLVMValueRef kernel);
 /* tables.c */

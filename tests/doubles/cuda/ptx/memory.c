@@ -218,9 +218,11 @@ static void run_cvta(ptx_thread *t, const ptx_op *op)
     t->r[op->d[0]] = t->r[op->s[0]] + ptx_window(op->space);
 }
 
+/* PTX leaves the result undefined outside the window. Here null becomes the window's first byte. */
 static void run_cvta_to(ptx_thread *t, const ptx_op *op)
 {
-    t->r[op->d[0]] = t->r[op->s[0]] - ptx_window(op->space);
+    uint64_t address = t->r[op->s[0]];
+    t->r[op->d[0]] = address ? address - ptx_window(op->space) : 0;
 }
 
 static void run_isspacep(ptx_thread *t, const ptx_op *op)
