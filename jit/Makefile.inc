@@ -9,6 +9,7 @@ jit_libjit_a_SHORTNAME = j
 jit_libjit_a_SOURCES = \
 	jit/jit.h \
 	jit/library.c jit/library.h \
+	jit/effort.c \
 	jit/unit.c jit/unit.h \
 	jit/ir/atomics.c jit/ir/atomics.h \
 	jit/ir/subgroups.c jit/ir/subgroups.h \

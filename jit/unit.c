@@ -1,10 +1,8 @@
 #include "jit/unit.h"
 
 #include "jit/ir/ir.h"
-#include "jit/ir/shim.h"
 
 #include <llvm-c/Analysis.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 static void collect_error(LLVMDiagnosticInfoRef diagnostic, void *data)
@@ -32,39 +30,6 @@ void kiln_unit_clear(kiln_unit *unit)
     g_clear_pointer(&unit->machine, LLVMDisposeTargetMachine);
     LLVMContextDispose(unit->context);
     g_string_free(unit->errors, true);
-}
-
-static unsigned most_blocks(LLVMModuleRef module)
-{
-    unsigned most = 0;
-    KILN_EACH_FUNCTION (function, module)
-        most = MAX(most, LLVMCountBasicBlocks(function));
-    return most;
-}
-
-/* The slow ones take quadratic time, with no limit to set. The back ends know licm by its title. */
-static void skip_passes(const kiln_unit *unit, bool slow_too)
-{
-    enum { SLOW = 4 };
-    const char *names[] = {"licm", "Loop Invariant Code Motion", "loop-rotate",
-                           "slsr", [SLOW] = unit->unsafe_pass,   NULL};
-    kiln_ir_skip_passes(unit->context, slow_too ? names : names + SLOW);
-}
-
-/* For each load, GVN looks back through all blocks for the value, which takes quadratic time. So
- * the more blocks there are beyond MANY, the fewer it may see. The option is the process's. */
-void kiln_unit_tune_passes(const kiln_unit *unit, LLVMValueRef function)
-{
-    enum { MANY = 128, TOO_MANY = 512, SHORTEST = 8, LLVMS_OWN = 10000 };
-    static unsigned current = LLVMS_OWN;
-    unsigned blocks = function ? LLVMCountBasicBlocks(function) : most_blocks(unit->module);
-    skip_passes(unit, blocks > TOO_MANY);
-    unsigned reach = blocks > MANY ? MAX(MANY * MANY / blocks, SHORTEST) : LLVMS_OWN;
-    if (reach == current)
-        return;
-    current = reach;
-    g_autofree char *option = g_strdup_printf("-memdep-cache-global-limit=%u", reach);
-    LLVMParseCommandLineOptions(2, (const char *[]){"kiln", option}, NULL);
 }
 
 kiln_status kiln_unit_run_on(kiln_unit *unit, LLVMValueRef function, const char *passes)

@@ -39,6 +39,23 @@ START_TEST(null_is_no_local_or_private_address)
 }
 END_TEST
 
+START_TEST(long_block_keeps_its_order_when_amd_schedules_it_in_parts)
+{
+    enum { STATEMENTS = 200 };
+    test_use_fake_gpu("gfx908");
+    g_setenv("KILN_DEVICE", "hsa", true);
+    uint32_t out[7] = {0}, expected[7] = {0}, n = 3;
+    g_autoptr(GString) source = g_string_new("kernel void k(global uint *x, uint n) {\n");
+    for (uint32_t i = 0; i < STATEMENTS; i++) {
+        g_string_append_printf(source, "x[n * %u %% 7] = x[(n + %u) %% 7] * 5 + %u;\n", i, i, i);
+        expected[n * i % 7] = expected[(n + i) % 7] * 5 + i;
+    }
+    g_string_append(source, "}");
+    RUN(source->str, OPENCL(), out, ARGS(KILN_ARG(n)));
+    ck_assert_mem_eq(out, expected, sizeof out);
+}
+END_TEST
+
 START_TEST(atomics_follow_their_types)
 {
     int out[10] = {0, 0, 0, -1, 0, -1, 0, 0, 0, 0};
@@ -135,6 +152,7 @@ TEST_SUITE(opencl)
 {
     ADD_DEVICE_TEST(tests, structs_vectors_and_local_memory_are_parameters);
     ADD_DEVICE_TEST(tests, null_is_no_local_or_private_address);
+    tcase_add_test(tests, long_block_keeps_its_order_when_amd_schedules_it_in_parts);
     ADD_DEVICE_TEST(tests, atomics_follow_their_types);
     ADD_DEVICE_TEST(tests, vector_accesses_and_group_copies_move_the_right_elements);
     ADD_DEVICE_TEST(tests, integer_division_never_traps);

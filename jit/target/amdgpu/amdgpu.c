@@ -115,6 +115,24 @@ static kiln_status emit_code_object(kiln_unit *unit, kiln_bytes *code)
     return status;
 }
 
+/* The schedulers take quadratic time in the accesses of a block, and start afresh at these. */
+static void divide_long_blocks(kiln_unit *unit, LLVMValueRef function)
+{
+    enum { MOST_ACCESSES = 256 };
+    KILN_EACH_BLOCK (block, function) {
+        unsigned accesses = 0;
+        KILN_EACH_INSTRUCTION (instruction, block) {
+            accesses += LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction);
+            if (accesses <= MOST_ACCESSES || !LLVMIsAStoreInst(instruction))
+                continue;
+            accesses = 0;
+            kiln_ir_build_before(unit->builder, LLVMGetNextInstruction(instruction));
+            kiln_ir_intrinsic(unit->builder, "llvm.amdgcn.sched.barrier", NULL, 0,
+                              KILN_VALUES(LLVMConstNull(LLVMInt32TypeInContext(unit->context))));
+        }
+    }
+}
+
 static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
 {
     set_code_object_version(unit);
@@ -123,6 +141,8 @@ static kiln_status compile(kiln_unit *unit, kiln_binary *binary)
             kiln_amdgpu_lower_subgroups(unit, function);
     KILN_TRY(kiln_gpu_lower(unit, &amdgpu, binary));
     kiln_amdgpu_avoid_hazards(unit);
+    KILN_EACH_FUNCTION (function, unit->module)
+        divide_long_blocks(unit, function);
     if (unit->variant.flags & KILN_VARIANT_ASSEMBLY)
         return kiln_target_emit(unit, LLVMAssemblyFile, &binary->code);
     KILN_TRY(emit_code_object(unit, &binary->code));
