@@ -103,6 +103,31 @@ START_TEST(threads_may_return_before_a_barrier)
 }
 END_TEST
 
+enum { BLOCK = 64 };
+
+/* Runs one block over x, which starts as 0, 1, 2 and so on. */
+static void run_block(kiln_device *device, const char *name, int *x, int length, int argument)
+{
+    for (int i = 0; i < length; i++)
+        x[i] = i;
+    run_kernel(habit(name), x, length * sizeof *x,
+               &(run_options){.device = device,
+                              .global = KILN_RANGE(BLOCK),
+                              .local = KILN_RANGE(BLOCK),
+                              ARGS(KILN_ARG(argument))});
+}
+
+START_TEST(barriers_count_the_votes_of_threads_that_stay)
+{
+    int x[BLOCK];
+    int first = 35;
+    int thirds = 10; /* 36 to 63 */
+    run_block(test_device(_i), "poll_of_some", x, BLOCK, first);
+    for (int i = 0; i < BLOCK; i++)
+        ck_assert_int_eq(x[i], i < first ? i : thirds + 100 + 400);
+}
+END_TEST
+
 START_TEST(warp_keeps_step_through_volatile_global_memory)
 {
     int x[64];
@@ -164,6 +189,7 @@ TEST_SUITE(cuda_habits)
     tcase_add_test(tests, shifts_by_the_width_or_more_leave_no_bits);
     tcase_add_test(tests, block_shares_a_copy);
     ADD_DEVICE_TEST(tests, threads_may_return_before_a_barrier);
+    ADD_DEVICE_TEST(tests, barriers_count_the_votes_of_threads_that_stay);
     tcase_add_test(tests, warp_keeps_step_through_volatile_global_memory);
     tcase_add_test(tests, fenced_volatile_global_memory_needs_no_warps);
     tcase_add_test(tests, instances_are_found_as_the_source_spells_them);

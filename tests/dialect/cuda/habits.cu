@@ -91,6 +91,16 @@ __global__ void sum_of_some(int *x, int count)
     x[rank] = s[rank];
 }
 
+__global__ void poll_of_some(int *x, int first)
+{
+    if (threadIdx.x < first)
+        return;
+    int own = x[threadIdx.x];
+    x[threadIdx.x] = __syncthreads_count(own % 3 == 0) + 100 * __syncthreads_or(own == 63) +
+                     200 * __syncthreads_or(own < first) + 400 * __syncthreads_and(own >= first) +
+                     800 * __syncthreads_and(own < 63);
+}
+
 __global__ void sum_in_place(volatile int *x)
 {
     for (int step = 32; step > 0 && threadIdx.x < 32; step /= 2)
