@@ -128,6 +128,16 @@ START_TEST(barriers_count_the_votes_of_threads_that_stay)
 }
 END_TEST
 
+START_TEST(trap_that_no_thread_reaches_does_nothing)
+{
+    enum { ROW = 8 };
+    int x[BLOCK][ROW];
+    run_block(test_device(_i), "guarded_sums", (int *)x, BLOCK * ROW, ROW);
+    for (int i = 0; i < BLOCK; i++)
+        ck_assert_int_eq(x[i][0], i * ROW * ROW + 28);
+}
+END_TEST
+
 START_TEST(warp_keeps_step_through_volatile_global_memory)
 {
     int x[64];
@@ -190,6 +200,7 @@ TEST_SUITE(cuda_habits)
     tcase_add_test(tests, block_shares_a_copy);
     ADD_DEVICE_TEST(tests, threads_may_return_before_a_barrier);
     ADD_DEVICE_TEST(tests, barriers_count_the_votes_of_threads_that_stay);
+    ADD_DEVICE_TEST(tests, trap_that_no_thread_reaches_does_nothing);
     tcase_add_test(tests, warp_keeps_step_through_volatile_global_memory);
     tcase_add_test(tests, fenced_volatile_global_memory_needs_no_warps);
     tcase_add_test(tests, instances_are_found_as_the_source_spells_them);

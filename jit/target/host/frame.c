@@ -134,15 +134,31 @@ static bool is_hint(LLVMValueRef call)
     return false;
 }
 
+static void finish_instead(const kiln_host_kernel *k, LLVMValueRef terminator)
+{
+    LLVMPositionBuilderBefore(k->unit->builder, terminator);
+    LLVMBuildRet(k->unit->builder, LLVMConstInt(k->i32, KILN_FINISHED, false));
+    LLVMInstructionEraseFromParent(terminator);
+}
+
+kiln_status kiln_host_finish_dead_ends(const kiln_host_kernel *k, LLVMValueRef function)
+{
+    bool any = false;
+    KILN_EACH_BLOCK (block, function)
+        if (LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block))) {
+            finish_instead(k, LLVMGetBasicBlockTerminator(block));
+            any = true;
+        }
+    return any ? kiln_unit_run_on(k->unit, function, KILN_VECTORISE_PREPARATION) : KILN_OK;
+}
+
 /* Hints are about one work-item, and stop being true once a loop runs several. Every path ends in
  * a return, so that no lane is lost while others wait. */
 static void tidy(const kiln_host_kernel *k)
 {
     KILN_EACH_INSTRUCTION_IN (instruction, k->item) {
         if (LLVMIsAReturnInst(instruction) || LLVMIsAUnreachableInst(instruction)) {
-            LLVMPositionBuilderBefore(k->unit->builder, instruction);
-            LLVMBuildRet(k->unit->builder, LLVMConstInt(k->i32, KILN_FINISHED, false));
-            LLVMInstructionEraseFromParent(instruction);
+            finish_instead(k, instruction);
         } else if (is_hint(instruction)) {
             LLVMInstructionEraseFromParent(instruction);
         } else {

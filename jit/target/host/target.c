@@ -98,11 +98,14 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
     }
     KILN_TRY(kiln_unit_run_on(k->unit, region->function, region_passes));
     KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
+    KILN_TRY(kiln_host_finish_dead_ends(k, region->function));
     unsigned fixed;
     KILN_TRY(kiln_host_subgroup_width(k, region->function, &fixed));
     kiln_vector_options options = options_for(k, region, narrow_width(k), true);
-    if (k->unit->variant.vector_width != 1 && !k->turns)
+    if (k->unit->variant.vector_width != 1 && !k->turns) {
         KILN_TRY(kiln_vectorise_unroll_rows(k->unit, region->function, &options));
+        KILN_TRY(kiln_host_finish_dead_ends(k, region->function));
+    }
     region->width = fixed ? fixed : choose_width(k, region);
     k->block_items = MAX(k->block_items, region->width);
     if (k->unit->remarks)

@@ -101,6 +101,16 @@ __global__ void poll_of_some(int *x, int first)
                      800 * __syncthreads_and(own < 63);
 }
 
+__global__ void guarded_sums(int *x, int count)
+{
+    int *row = x + threadIdx.x * 8, sum = 0;
+    if (*row < 0)
+        __trap();
+    for (int i = 0; i < count; i++)
+        sum += row[i];
+    *row = sum;
+}
+
 __global__ void sum_in_place(volatile int *x)
 {
     for (int step = 32; step > 0 && threadIdx.x < 32; step /= 2)
