@@ -128,6 +128,41 @@ START_TEST(barriers_count_the_votes_of_threads_that_stay)
 }
 END_TEST
 
+static void thin_out_once(int *v, bool *stays)
+{
+    int fours = 0;
+    bool any = false;
+    bool all = true;
+    for (int i = 0; i < BLOCK; i++)
+        fours += stays[i] && v[i] & 4;
+    for (int i = 0; i < BLOCK; i++) {
+        v[i] = stays[i] ? v[i] * 3 + fours : v[i];
+        stays[i] &= v[i] % 11 != 0;
+        any |= stays[i] && v[i] % 50 == 0;
+        all &= !stays[i] || v[i] % 97 != 0;
+    }
+    for (int i = 0; i < BLOCK; i++)
+        v[i] += stays[i] ? any + 2 * all : 0;
+}
+
+START_TEST(threads_may_return_from_a_loop_of_votes)
+{
+    int x[BLOCK];
+    int expected[BLOCK];
+    bool stays[BLOCK];
+    int count = 59;
+    for (int i = 0; i < BLOCK; i++) {
+        expected[i] = i;
+        stays[i] = i < count;
+    }
+    for (int round = 0; round < 4; round++)
+        thin_out_once(expected, stays);
+    run_block(test_device(_i), "thin_out", x, BLOCK, count);
+    for (int i = 0; i < BLOCK; i++)
+        ck_assert_int_eq(x[i], expected[i]);
+}
+END_TEST
+
 START_TEST(trap_that_no_thread_reaches_does_nothing)
 {
     enum { ROW = 8 };
@@ -135,6 +170,17 @@ START_TEST(trap_that_no_thread_reaches_does_nothing)
     run_block(test_device(_i), "guarded_sums", (int *)x, BLOCK * ROW, ROW);
     for (int i = 0; i < BLOCK; i++)
         ck_assert_int_eq(x[i][0], i * ROW * ROW + 28);
+}
+END_TEST
+
+START_TEST(warps_on_opencl_pass_by_loops_without_end)
+{
+    test_use_opencl("intel");
+    g_setenv("KILN_DEVICE", "opencl", true);
+    int x[BLOCK];
+    run_block(NULL, "hang_on_error", x, BLOCK, 1);
+    for (int i = 0; i < BLOCK; i++)
+        ck_assert_int_eq(x[i], i ^ 1);
 }
 END_TEST
 
@@ -200,7 +246,9 @@ TEST_SUITE(cuda_habits)
     tcase_add_test(tests, block_shares_a_copy);
     ADD_DEVICE_TEST(tests, threads_may_return_before_a_barrier);
     ADD_DEVICE_TEST(tests, barriers_count_the_votes_of_threads_that_stay);
+    ADD_DEVICE_TEST(tests, threads_may_return_from_a_loop_of_votes);
     ADD_DEVICE_TEST(tests, trap_that_no_thread_reaches_does_nothing);
+    tcase_add_test(tests, warps_on_opencl_pass_by_loops_without_end);
     tcase_add_test(tests, warp_keeps_step_through_volatile_global_memory);
     tcase_add_test(tests, fenced_volatile_global_memory_needs_no_warps);
     tcase_add_test(tests, instances_are_found_as_the_source_spells_them);

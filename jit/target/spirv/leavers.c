@@ -3,6 +3,7 @@
  * another. */
 #include "jit/ir/builtins.h"
 #include "jit/ir/kernel.h"
+#include "jit/ir/subgroups.h"
 #include "jit/target/gpu/rounds.h"
 #include "jit/target/spirv/passes.h"
 
@@ -67,8 +68,12 @@ kiln_status kiln_spirv_keep_leavers(kiln_unit *unit)
             !kiln_has_barriers(kernel))
             continue;
         KILN_TRY(kiln_unit_run_on(unit, kernel, KILN_VECTORISE_PREPARATION));
-        if (some_may_miss_a_barrier(kernel))
-            KILN_TRY(kiln_rounds_build(unit, kernel, meet));
+        if (!some_may_miss_a_barrier(kernel))
+            continue;
+        KILN_TRY(kiln_rounds_build(unit, kernel, meet));
+        /* Or Intel's CPU runtime may give the finished items a copy of the barrier, and crash. */
+        if (!kiln_subgroup_has_exchanges(kernel))
+            KILN_TRY(kiln_spirv_veil(unit, kernel));
     }
     return KILN_OK;
 }

@@ -25,6 +25,8 @@ kiln_status kiln_spirv_expand_integer_intrinsics(kiln_unit *unit);
 kiln_status kiln_spirv_expand_wide_integers(kiln_unit *unit);
 kiln_status kiln_spirv_emulate_half(kiln_unit *unit);
 kiln_status kiln_spirv_veil_branches(kiln_unit *unit);
+/* The same for one kernel that has no exchanges. A second veil would cancel the first. */
+kiln_status kiln_spirv_veil(kiln_unit *unit, LLVMValueRef kernel);
 kiln_status kiln_spirv_simplify_control_flow(kiln_unit *unit);
 kiln_status kiln_spirv_legalise_integers(kiln_unit *unit);
 kiln_status kiln_spirv_align_accesses(kiln_unit *unit);

@@ -101,6 +101,22 @@ __global__ void poll_of_some(int *x, int first)
                      800 * __syncthreads_and(own < 63);
 }
 
+__global__ void thin_out(int *x, int count)
+{
+    if (threadIdx.x >= count)
+        return;
+    unsigned v = x[threadIdx.x];
+    for (int round = 0; round < 4; round++) {
+        v = v * 3 + __syncthreads_count(v & 4);
+        if (v % 11 == 0) {
+            x[threadIdx.x] = v;
+            return;
+        }
+        v += __syncthreads_or(v % 50 == 0) + 2 * __syncthreads_and(v % 97);
+    }
+    x[threadIdx.x] = v;
+}
+
 __global__ void guarded_sums(int *x, int count)
 {
     int *row = x + threadIdx.x * 8, sum = 0;
@@ -109,6 +125,16 @@ __global__ void guarded_sums(int *x, int count)
     for (int i = 0; i < count; i++)
         sum += row[i];
     *row = sum;
+}
+
+__global__ void hang_on_error(int *x, int count)
+{
+    if (x[threadIdx.x] < 0)
+        for (;;) {
+        }
+    while (count < 0)
+        *(volatile int *)x = 0;
+    x[threadIdx.x] = __shfl_xor_sync(~0u, x[threadIdx.x], 1);
 }
 
 __global__ void sum_in_place(volatile int *x)
