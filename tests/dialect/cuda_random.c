@@ -278,9 +278,8 @@ static void compare(const program *p, kiln_module *module, unsigned seed, uint32
                       got[i], expected[i]);
 }
 
-START_TEST(threads_that_stay_match_the_model)
+static void compare_seeds(bool has_warps)
 {
-    bool has_warps = !strstr(test_use_device(_i), "PoCL");
     unsigned first = test_setting("KILN_TEST_FIRST_SEED", 0);
     unsigned count = test_setting("KILN_TEST_SEEDS", has_warps ? BATCH : 1);
     g_autoptr(GString) source = g_string_new(TOSS_SOURCE);
@@ -298,6 +297,19 @@ START_TEST(threads_that_stay_match_the_model)
         clear_program(&programs[i]);
     }
     kiln_module_release(module);
+}
+
+START_TEST(threads_that_stay_match_the_model)
+{
+    compare_seeds(!strstr(test_use_device(_i), "PoCL"));
+}
+END_TEST
+
+START_TEST(rounds_without_warps_match_the_model_on_intel)
+{
+    test_use_opencl("intel");
+    g_setenv("KILN_DEVICE", "opencl", true);
+    compare_seeds(false);
 }
 END_TEST
 
@@ -332,5 +344,6 @@ END_TEST
 TEST_SUITE(cuda_random)
 {
     ADD_DEVICE_TEST(tests, threads_that_stay_match_the_model);
+    tcase_add_test(tests, rounds_without_warps_match_the_model_on_intel);
     tcase_add_test(tests, nvidia_runs_in_rounds_only_what_could_hang);
 }

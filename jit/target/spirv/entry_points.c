@@ -170,6 +170,8 @@ static void wrap(kiln_unit *unit, LLVMValueRef body)
     wrapper self = {.unit = unit, .body = body, .params = params};
     declare_entry(&self);
     keep_required_size(&self);
+    if (kiln_ir_global_metadata(body, KILN_SPIRV_SCALAR_MARK))
+        kiln_spirv_keep_scalar(unit, self.entry);
 
     LLVMPositionBuilderAtEnd(unit->builder,
                              LLVMAppendBasicBlockInContext(unit->context, self.entry, ""));

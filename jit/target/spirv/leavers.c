@@ -3,7 +3,6 @@
  * another. */
 #include "jit/ir/builtins.h"
 #include "jit/ir/kernel.h"
-#include "jit/ir/subgroups.h"
 #include "jit/target/gpu/rounds.h"
 #include "jit/target/spirv/passes.h"
 
@@ -17,11 +16,15 @@ static bool some_may_miss_a_barrier(LLVMValueRef kernel)
     return false;
 }
 
+/* Finished items write to a third word. Were they to branch round the write, Intel's CPU runtime
+ * could give them a copy of the barrier. */
+enum { UNREAD = 2 };
+
 /* Two words of local memory, in which items that have more to do write the number of the round.
  * Rounds take them in turn, so that none is written while a slower item has yet to read it. */
 static LLVMValueRef add_signals(const kiln_unit *unit)
 {
-    LLVMTypeRef type = LLVMArrayType2(kiln_spirv_int(unit, 32), 2);
+    LLVMTypeRef type = LLVMArrayType2(kiln_spirv_int(unit, 32), UNREAD + 1);
     LLVMValueRef signals =
         LLVMAddGlobalInAddressSpace(unit->module, type, "signals", KILN_SPIRV_LOCAL);
     LLVMSetLinkage(signals, LLVMInternalLinkage);
@@ -49,14 +52,11 @@ static LLVMValueRef meet(kiln_unit *unit, LLVMValueRef unfinished)
     LLVMValueRef one = kiln_spirv_const(unit, 32, 1);
     LLVMValueRef round = LLVMBuildAdd(builder, LLVMBuildLoad2(builder, i32, rounds, ""), one, "");
     LLVMBuildStore(builder, round, rounds);
-    LLVMValueRef signal = LLVMBuildGEP2(builder, i32, signals,
-                                        KILN_VALUES(LLVMBuildAnd(builder, round, one, "")), "");
-    LLVMBasicBlockRef tell = kiln_spirv_block(unit), wait = kiln_spirv_block(unit);
-    LLVMBuildCondBr(builder, unfinished, tell, wait);
-    LLVMPositionBuilderAtEnd(builder, tell);
-    LLVMBuildStore(builder, round, signal);
-    LLVMBuildBr(builder, wait);
-    LLVMPositionBuilderAtEnd(builder, wait);
+    LLVMValueRef turn = LLVMBuildAnd(builder, round, one, "");
+    LLVMValueRef own =
+        LLVMBuildSelect(builder, unfinished, turn, kiln_spirv_const(unit, 32, UNREAD), "");
+    LLVMBuildStore(builder, round, LLVMBuildGEP2(builder, i32, signals, &own, 1, ""));
+    LLVMValueRef signal = LLVMBuildGEP2(builder, i32, signals, &turn, 1, "");
     kiln_build_barrier(builder);
     return LLVMBuildICmp(builder, LLVMIntEQ, LLVMBuildLoad2(builder, i32, signal, ""), round, "");
 }
@@ -71,9 +71,8 @@ kiln_status kiln_spirv_keep_leavers(kiln_unit *unit)
         if (!some_may_miss_a_barrier(kernel))
             continue;
         KILN_TRY(kiln_rounds_build(unit, kernel, meet));
-        /* Or Intel's CPU runtime may give the finished items a copy of the barrier, and crash. */
-        if (!kiln_subgroup_has_exchanges(kernel))
-            KILN_TRY(kiln_spirv_veil(unit, kernel));
+        /* Intel's CPU runtime gets some rounds wrong, or crashes, when it vectorises them. */
+        kiln_spirv_keep_scalar(unit, kernel);
     }
     return KILN_OK;
 }

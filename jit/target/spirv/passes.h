@@ -25,8 +25,6 @@ kiln_status kiln_spirv_expand_integer_intrinsics(kiln_unit *unit);
 kiln_status kiln_spirv_expand_wide_integers(kiln_unit *unit);
 kiln_status kiln_spirv_emulate_half(kiln_unit *unit);
 kiln_status kiln_spirv_veil_branches(kiln_unit *unit);
-/* The same for one kernel that has no exchanges. A second veil would cancel the first. */
-kiln_status kiln_spirv_veil(kiln_unit *unit, LLVMValueRef kernel);
 kiln_status kiln_spirv_simplify_control_flow(kiln_unit *unit);
 kiln_status kiln_spirv_legalise_integers(kiln_unit *unit);
 kiln_status kiln_spirv_align_accesses(kiln_unit *unit);
@@ -43,5 +41,9 @@ void kiln_spirv_lower_exchanges(kiln_unit *unit);
 __attribute__((format(printf, 3, 4))) kiln_status kiln_spirv_refuse(const kiln_unit *unit,
                                                                     LLVMValueRef kernel,
                                                                     const char *format, ...);
+
+/* walks.c: asks the driver not to vectorise the kernel, by giving it this metadata. */
+#define KILN_SPIRV_SCALAR_MARK "vec_type_hint"
+void kiln_spirv_keep_scalar(const kiln_unit *unit, LLVMValueRef kernel);
 
 #endif

@@ -78,7 +78,7 @@ static void add_way_out(kiln_unit *unit, const kiln_loop *loop, LLVMValueRef nev
     LLVMBuildRetVoid(builder);
 }
 
-kiln_status kiln_spirv_veil(kiln_unit *unit, LLVMValueRef kernel)
+static kiln_status veil(kiln_unit *unit, LLVMValueRef kernel)
 {
     KILN_TRY(kiln_unit_run_on(unit, kernel, KILN_VECTORISE_PREPARATION));
     LLVMBuilderRef builder = unit->builder;
@@ -106,6 +106,6 @@ kiln_status kiln_spirv_veil_branches(kiln_unit *unit)
 {
     KILN_EACH_FUNCTION (kernel, unit->module)
         if (kiln_subgroup_has_exchanges(kernel))
-            KILN_TRY(kiln_spirv_veil(unit, kernel));
+            KILN_TRY(veil(unit, kernel));
     return KILN_OK;
 }

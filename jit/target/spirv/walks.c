@@ -16,15 +16,21 @@ static bool walks_private_memory(LLVMValueRef kernel)
     return false;
 }
 
-kiln_status kiln_spirv_mark_walks(kiln_unit *unit)
+void kiln_spirv_keep_scalar(const kiln_unit *unit, LLVMValueRef kernel)
 {
     LLVMMetadataRef hint[] = {
         LLVMValueAsMetadata(LLVMGetPoison(LLVMVectorType(kiln_spirv_int(unit, 32), 4))),
         LLVMValueAsMetadata(kiln_spirv_const(unit, 32, 1)),
     };
     /* There a sub-group is a vector, so one that exchanges values must stay so. */
+    if (!kiln_subgroup_has_exchanges(kernel))
+        kiln_ir_set_global_metadata(kernel, KILN_SPIRV_SCALAR_MARK, hint, G_N_ELEMENTS(hint));
+}
+
+kiln_status kiln_spirv_mark_walks(kiln_unit *unit)
+{
     KILN_EACH_FUNCTION (kernel, unit->module)
-        if (walks_private_memory(kernel) && !kiln_subgroup_has_exchanges(kernel))
-            kiln_ir_set_global_metadata(kernel, "vec_type_hint", hint, G_N_ELEMENTS(hint));
+        if (walks_private_memory(kernel))
+            kiln_spirv_keep_scalar(unit, kernel);
     return KILN_OK;
 }
