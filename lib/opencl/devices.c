@@ -194,6 +194,8 @@ static kiln_status examine(kiln_opencl_device *device, kiln_device_info *info)
     KILN_TRY(choose_memory(device));
     read_features(device);
     read_limits(id, info);
+    device->reloads_values =
+        !info->gpu && strstr(info->platform, "Portable Computing Language 7.") == info->platform;
     info->warps = has_warps(device) ? KILN_WARPS_WITHIN_ROWS : KILN_WARPS_NONE;
     return KILN_OK;
 }

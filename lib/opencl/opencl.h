@@ -98,6 +98,7 @@ typedef struct {
 
     bool takes_spirv_1_4, rounds_division, has_generic_pointers, has_long_atomics;
     bool has_out_of_order, has_global_variables;
+    bool reloads_values; /* a fault; see reloads.c */
     cl_device_atomic_capabilities atomics, fences;
 
     bool has_usm; /* or else SVM */
@@ -184,6 +185,11 @@ kiln_status kiln_opencl_refuse(const kiln_device *device, const kiln_program *pr
 /* Gives a copy of the program's code that suits the device, from malloc. */
 kiln_status kiln_opencl_fit_atomics(const kiln_device *device, const kiln_program *program,
                                     kiln_bytes *fitted);
+
+/* ---- reloads.c */
+
+/* Edits a copy of the program's code, for a device that reloads_values. */
+kiln_status kiln_opencl_forbid_reloads(const kiln_program *program, kiln_bytes module);
 
 /* ---- launch.c */
 

@@ -56,6 +56,28 @@ START_TEST(long_block_keeps_its_order_when_amd_schedules_it_in_parts)
 }
 END_TEST
 
+/* PoCL 7 would load them again, once other items had written there. */
+START_TEST(loaded_values_outlast_barriers)
+{
+    enum { N = 64 };
+    uint32_t out[2][N], expected[2][N];
+    for (uint32_t i = 0; i < N; i++) {
+        out[0][i] = out[1][i] = i * i;
+        expected[0][i] = (i + 2) % N * ((i + 2) % N);
+        expected[1][i] = (i + 1) % N * ((i + 1) % N);
+    }
+    RUN("#define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n"
+        "kernel void k(global uint *x) {\n"
+        "  local uint s[64]; uint i = get_local_id(0), next = (i + 1) % 64;\n"
+        "  s[i] = x[i]; SYNC;\n"
+        "  uint near = s[next], far = x[64 + next]; SYNC;\n"
+        "  s[i] = near; x[64 + i] = far; SYNC;\n"
+        "  x[i] = s[next]; }",
+        OPENCL(), out, .device = test_device(_i), .global = KILN_RANGE(N), .local = KILN_RANGE(N));
+    ck_assert_mem_eq(out, expected, sizeof out);
+}
+END_TEST
+
 START_TEST(atomics_follow_their_types)
 {
     int out[10] = {0, 0, 0, -1, 0, -1, 0, 0, 0, 0};
@@ -152,6 +174,7 @@ TEST_SUITE(opencl)
 {
     ADD_DEVICE_TEST(tests, structs_vectors_and_local_memory_are_parameters);
     ADD_DEVICE_TEST(tests, null_is_no_local_or_private_address);
+    ADD_DEVICE_TEST(tests, loaded_values_outlast_barriers);
     tcase_add_test(tests, long_block_keeps_its_order_when_amd_schedules_it_in_parts);
     ADD_DEVICE_TEST(tests, atomics_follow_their_types);
     ADD_DEVICE_TEST(tests, vector_accesses_and_group_copies_move_the_right_elements);
