@@ -21,6 +21,7 @@ jit_libjit_a_SOURCES = \
 	jit/ir/reductions.c jit/ir/reductions.h \
 	jit/ir/shim.cpp jit/ir/shim.h \
 	jit/ir/spaces.cpp jit/ir/spaces.h \
+	jit/ir/where.c jit/ir/where.h \
 	jit/target/emit.c jit/target/emit.h \
 	jit/target/link.cpp jit/target/link.h \
 	jit/target/target.h

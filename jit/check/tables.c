@@ -1,7 +1,7 @@
 /* Builds the kiln_check_link that the code exports, with its tables of sites and variables. */
 #include "jit/check/parts.h"
+#include "jit/ir/where.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 enum { DRIVER_BYTES = sizeof(kiln_check_link) - offsetof(kiln_check_link, run) };
@@ -31,36 +31,10 @@ static LLVMValueRef number(LLVMTypeRef type, uint64_t value)
     return LLVMConstInt(type, value, false);
 }
 
-static void append_location(GString *text, LLVMMetadataRef location)
-{
-    LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(location));
-    if (!file || !LLVMDILocationGetLine(location))
-        return;
-    unsigned length = 0;
-    const char *name = LLVMDIFileGetFilename(file, &length);
-    g_string_append_printf(text, "%s%.*s:%u:%u", text->len ? ", called from " : "", (int)length,
-                           name, LLVMDILocationGetLine(location),
-                           LLVMDILocationGetColumn(location));
-}
-
-/* The line itself and, if it is in a helper, the kernel's line that leads to it. */
-static char *where(LLVMValueRef instruction)
-{
-    GString *text = g_string_new("");
-    LLVMMetadataRef inner = LLVMInstructionGetDebugLoc(instruction), outer = inner;
-    while (outer && LLVMDILocationGetInlinedAt(outer))
-        outer = LLVMDILocationGetInlinedAt(outer);
-    if (inner)
-        append_location(text, inner);
-    if (outer != inner)
-        append_location(text, outer);
-    return g_string_free(text, false);
-}
-
 LLVMValueRef kiln_check_add_site(kiln_instrumenter *in, LLVMValueRef instruction,
                                  kiln_check_site site)
 {
-    g_autofree char *text = where(instruction);
+    g_autofree char *text = kiln_ir_where(instruction);
     g_ptr_array_add(in->sites,
                     row(in, KILN_VALUES(add_text(in, text), number(in->i64, site.used),
                                         number(in->i32, site.bytes), number(in->i32, site.align),

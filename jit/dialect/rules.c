@@ -27,7 +27,9 @@ static const char *const intrinsics[] = {
     /* Memory and vectors. */
     "memcpy", "memmove", "memset", "ptrmask", "vector.reduce",
     /* Facts for the optimiser. */
-    "assume", "expect", "experimental.noalias", "is.constant", "lifetime", "objectsize", "trap"};
+    "assume", "expect", "experimental.noalias", "is.constant", "lifetime", "objectsize",
+    /* It becomes a report. */
+    "trap"};
 
 static char *check_intrinsic(const char *name)
 {

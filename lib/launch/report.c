@@ -72,8 +72,8 @@ kiln_status kiln_reports_reserve(kiln_device *device, const kiln_kernel_info *ke
         needed->memory.base ? KILN_OK : stock(needed, device, kernel->uses & KILN_USES_PRINT);
     pthread_mutex_unlock(&reports->lock);
     if (status != KILN_OK)
-        kiln_error_set("kernel %s uses printf or assert, which need host memory: %s", kernel->name,
-                       kiln_error_message());
+        kiln_error_set("kernel %s uses printf, assert or a trap, which need host memory: %s",
+                       kernel->name, kiln_error_message());
     return status;
 }
 

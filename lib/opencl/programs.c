@@ -36,7 +36,8 @@ static const char *missing_feature(const kiln_device *device, const uint32_t *wo
 static kiln_status inspect(const kiln_device *device, const kiln_program *program, bool *indirect)
 {
     if (program->info->uses & KILN_USES_REPORT && !kiln_opencl_state(device)->has_host_atomics)
-        return kiln_opencl_refuse(device, program, "atomics on host memory (for printf or assert)");
+        return kiln_opencl_refuse(device, program,
+                                  "atomics on host memory (for printf, assert or a trap)");
     const char *code = program->code.data;
     uint32_t words[4];
     for (size_t at = SPIRV_HEADER_WORDS * sizeof *words; at + sizeof words <= program->code.size;) {

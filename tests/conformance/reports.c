@@ -154,6 +154,48 @@ START_TEST(a_failure_before_a_barrier_stops_its_group_alone)
 }
 END_TEST
 
+START_TEST(a_trap_fails_its_event_and_the_device_goes_on)
+{
+    enum { ITEMS = 2 * SUM_GROUP, BAD = SUM_GROUP + 5 };
+    kiln_queue *queue = in_order_queue(test_device(_i));
+    int *numbers = shared_zeros(queue, ITEMS * sizeof *numbers);
+    numbers[0] = numbers[SUM_GROUP] = 7;
+    numbers[BAD] = -1;
+    ASSERT_OK(kiln_parallel_for(queue, spread_first(numbers), KILN_RANGE(ITEMS),
+                                .local = KILN_RANGE(SUM_GROUP)));
+    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL,
+                 test_format("trapped in work-item %d of kernel spread_first", BAD));
+    ck_assert_int_eq(numbers[1], 7);
+    ck_assert_int_eq(numbers[SUM_GROUP + 1], 0);
+
+    numbers[BAD] = 0;
+    RUN_KERNEL(queue, spread_first(numbers), KILN_RANGE(ITEMS), .local = KILN_RANGE(SUM_GROUP));
+    ck_assert_int_eq(numbers[BAD], 7);
+}
+END_TEST
+
+START_TEST(a_trap_has_its_line_with_debug_information)
+{
+    static const char code[] = "#include <kiln.h>\n"
+                               "static void stop(void) { __builtin_trap(); }\n"
+                               "KILN_KERNEL void k(void) { stop(); }\n";
+    kiln_module *module = NULL;
+    kiln_kernel *kernel = NULL;
+    ASSERT_OK(
+        kiln_module_register(NULL, code, sizeof code - 1,
+                             KILN_DESC(kiln_module_desc, .name = "stop.c",
+                                       .language = KILN_LANGUAGE_C, .options = KILN_STRINGS("-g")),
+                             &module));
+    ASSERT_OK(kiln_module_kernel(module, "k", &kernel));
+    kiln_queue *queue = in_order_queue(test_device(_i));
+    ASSERT_OK(kiln_launch(queue, kernel, NULL, 0, LAUNCH(KILN_RANGE(1))));
+    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL,
+                 "stop.c:2:26, called from stop.c:3:28: trapped in work-item 0 of kernel k");
+    kiln_kernel_release(kernel);
+    kiln_module_release(module);
+}
+END_TEST
+
 TEST_SUITE(reports)
 {
     ADD_DEVICE_TEST(tests, printf_prints_as_the_hosts_does);
@@ -162,4 +204,6 @@ TEST_SUITE(reports)
     ADD_DEVICE_TEST(tests, opencl_prints_vectors);
     ADD_DEVICE_TEST(tests, a_failed_assertion_fails_its_event_and_skips_what_it_guards);
     ADD_DEVICE_TEST(tests, a_failure_before_a_barrier_stops_its_group_alone);
+    ADD_DEVICE_TEST(tests, a_trap_fails_its_event_and_the_device_goes_on);
+    tcase_add_test(tests, a_trap_has_its_line_with_debug_information);
 }

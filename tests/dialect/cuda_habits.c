@@ -163,7 +163,7 @@ START_TEST(threads_may_return_from_a_loop_of_votes)
 }
 END_TEST
 
-START_TEST(trap_that_no_thread_reaches_does_nothing)
+START_TEST(dead_ends_that_no_thread_reaches_do_nothing)
 {
     enum { ROW = 8 };
     int x[BLOCK][ROW];
@@ -247,7 +247,7 @@ TEST_SUITE(cuda_habits)
     ADD_DEVICE_TEST(tests, threads_may_return_before_a_barrier);
     ADD_DEVICE_TEST(tests, barriers_count_the_votes_of_threads_that_stay);
     ADD_DEVICE_TEST(tests, threads_may_return_from_a_loop_of_votes);
-    ADD_DEVICE_TEST(tests, trap_that_no_thread_reaches_does_nothing);
+    ADD_DEVICE_TEST(tests, dead_ends_that_no_thread_reaches_do_nothing);
     tcase_add_test(tests, warps_on_opencl_pass_by_loops_without_end);
     tcase_add_test(tests, warp_keeps_step_through_volatile_global_memory);
     tcase_add_test(tests, fenced_volatile_global_memory_needs_no_warps);

@@ -54,7 +54,7 @@ START_TEST(lack_of_scratch_fails_only_that_launch)
 }
 END_TEST
 
-START_TEST(trap_names_its_kernel_and_stops_what_follows)
+START_TEST(fault_names_its_kernel_and_stops_what_follows)
 {
     uint32_t *cell = NULL;
     kiln_queue *queue = warm_queue(&cell);
@@ -66,14 +66,15 @@ START_TEST(trap_names_its_kernel_and_stops_what_follows)
         ASSERT_OK(run(queue, "bump", cell, LAUNCH(ONE)));
         g_usleep(i == 200 ? 5000 : 0);
     }
-    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL, "kernel give_up trapped on hsa:0");
+    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL,
+                 "kernel give_up used an invalid address on hsa:0");
     ASSERT_OK(kiln_event_wait(*before));
     assert_queue_works(queue);
     ck_assert_uint_eq(*cell, 1);
 }
 END_TEST
 
-START_TEST(launch_soon_after_an_unreported_trap_is_skipped)
+START_TEST(launch_soon_after_an_unreported_fault_is_skipped)
 {
     uint32_t *cell = NULL;
     kiln_queue *queue = warm_queue(&cell);
@@ -81,36 +82,36 @@ START_TEST(launch_soon_after_an_unreported_trap_is_skipped)
     while (calls_of("hsa_queue_destroy") < 2)
         g_usleep(1000);
     ASSERT_OK(run(queue, "bump", cell, LAUNCH(ONE)));
-    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL, "kernel give_up trapped");
+    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL, "kernel give_up used");
     assert_queue_works(queue);
     ck_assert_uint_eq(*cell, 0);
 }
 END_TEST
 
-START_TEST(trap_fails_dependants_on_other_rings_and_spares_the_rest)
+START_TEST(fault_fails_dependants_on_other_rings_and_spares_the_rest)
 {
     uint32_t *cell = NULL;
     kiln_queue *first = warm_queue(&cell);
     kiln_device *device = kiln_queue_device(first);
     kiln_queue *second = in_order_queue(device), *third = in_order_queue(device);
     kiln_queue *bystander = in_order_queue(device);
-    kiln_event **trapped = event_slot(), **skipped = event_slot();
+    kiln_event **faulted = event_slot(), **skipped = event_slot();
     int *held = hold(first, NULL), *standing_by = hold(bystander, NULL);
-    ASSERT_OK(run(first, "give_up", NULL, LAUNCH(ONE, .event = trapped)));
+    ASSERT_OK(run(first, "give_up", NULL, LAUNCH(ONE, .event = faulted)));
     ASSERT_OK(
-        run(second, "bump", cell, LAUNCH(ONE, .after = KILN_EVENTS(*trapped), .event = skipped)));
+        run(second, "bump", cell, LAUNCH(ONE, .after = KILN_EVENTS(*faulted), .event = skipped)));
     ASSERT_OK(run(third, "bump", cell, LAUNCH(ONE, .after = KILN_EVENTS(*skipped))));
     let_go(held);
-    ASSERT_FAILS(kiln_event_wait(*trapped), KILN_ERROR_KERNEL, "kernel give_up trapped");
-    ASSERT_FAILS(kiln_queue_wait(second), KILN_ERROR_DEPENDENCY, "kernel give_up trapped");
-    ASSERT_FAILS(kiln_queue_wait(third), KILN_ERROR_DEPENDENCY, "kernel give_up trapped");
+    ASSERT_FAILS(kiln_event_wait(*faulted), KILN_ERROR_KERNEL, "kernel give_up used");
+    ASSERT_FAILS(kiln_queue_wait(second), KILN_ERROR_DEPENDENCY, "kernel give_up used");
+    ASSERT_FAILS(kiln_queue_wait(third), KILN_ERROR_DEPENDENCY, "kernel give_up used");
     let_go(standing_by);
     ASSERT_OK(kiln_queue_wait(bystander));
     ck_assert_uint_eq(*cell, 0);
 }
 END_TEST
 
-START_TEST(command_behind_a_trap_on_a_shared_ring_is_told_why)
+START_TEST(command_behind_a_fault_on_a_shared_ring_is_told_why)
 {
     g_setenv("FAKE_GPU_QUEUES", "1", TRUE);
     uint32_t *cell = NULL;
@@ -120,8 +121,26 @@ START_TEST(command_behind_a_trap_on_a_shared_ring_is_told_why)
     ASSERT_OK(run(second, "bump", cell, LAUNCH(ONE)));
     let_go(held);
     ASSERT_FAILS(kiln_queue_wait(second), KILN_ERROR_DEPENDENCY, "shared a hardware queue",
-                 "kernel give_up trapped");
+                 "kernel give_up used");
     assert_queue_works(second);
+}
+END_TEST
+
+START_TEST(exception_of_the_hardware_is_put_into_words)
+{
+    enum { EXCEPTION = 0x1016, ILLEGAL_INSTRUCTION = 42 }; /* of hsa.h and hsa_ext_amd.h */
+    static const struct {
+        int code;
+        const char *words;
+    } exceptions[] = {{EXCEPTION, "kernel bump trapped"},
+                      {ILLEGAL_INSTRUCTION, "illegal instruction"}};
+    uint32_t *cell = NULL;
+    kiln_queue *queue = warm_queue(&cell);
+    for (size_t i = 0; i < G_N_ELEMENTS(exceptions); i++) {
+        inject(test_format("kernel:1+:%d", exceptions[i].code));
+        ASSERT_OK(run(queue, "bump", cell, LAUNCH(ONE)));
+        ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL, exceptions[i].words);
+    }
 }
 END_TEST
 
@@ -280,10 +299,11 @@ TEST_SUITE(faults)
     tcase_add_test(tests, full_memory_is_reported_and_freed_memory_is_reused);
     tcase_add_test(tests, launch_past_a_limit_names_the_value_and_the_limit);
     tcase_add_test(tests, lack_of_scratch_fails_only_that_launch);
-    tcase_add_test(tests, trap_names_its_kernel_and_stops_what_follows);
-    tcase_add_test(tests, launch_soon_after_an_unreported_trap_is_skipped);
-    tcase_add_test(tests, trap_fails_dependants_on_other_rings_and_spares_the_rest);
-    tcase_add_test(tests, command_behind_a_trap_on_a_shared_ring_is_told_why);
+    tcase_add_test(tests, fault_names_its_kernel_and_stops_what_follows);
+    tcase_add_test(tests, launch_soon_after_an_unreported_fault_is_skipped);
+    tcase_add_test(tests, fault_fails_dependants_on_other_rings_and_spares_the_rest);
+    tcase_add_test(tests, command_behind_a_fault_on_a_shared_ring_is_told_why);
+    tcase_add_test(tests, exception_of_the_hardware_is_put_into_words);
     tcase_add_test(tests, page_fault_loses_that_card_alone);
     tcase_add_test(tests, later_page_fault_loses_its_card_too);
     tcase_add_test(tests, loss_ends_the_work_of_every_queue);

@@ -5,7 +5,7 @@
 static const char kernels[] =
     "kernel void spin(global volatile int *flag) { while (!*flag) {} }\n"
     "kernel void bump(global uint *p) { p[get_global_id(0)] += 1; }\n"
-    "kernel void give_up(global uint *p) { __builtin_trap(); }\n"
+    "kernel void give_up(global uint *p) { p[1UL << 50] = 1; }\n"
     "kernel void stray(global uint *p) { p[0x4000] = 1; }\n"
     "kernel void number(global uint *p) {\n"
     "    size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);\n"

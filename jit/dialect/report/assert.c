@@ -1,5 +1,5 @@
-/* Makes a work-item whose assertion fails say so in the report, and stop. A trap would take the
- * application's CUDA context, or its process, with it.
+/* Makes a work-item that fails an assertion, or traps, say so in the report and stop. A real trap
+ * would take the application's CUDA context, or its process, with it.
  *
  *   before:  call void @kiln.report.fail(ptr @"i < n", ptr @"k.c", i32 4, ptr @"void k()")
  *            unreachable
@@ -12,12 +12,21 @@
 #include "jit/dialect/report/report.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/shim.h"
+#include "jit/ir/where.h"
 #include "jit/vectorise/shim.h"
 
 enum { EXPRESSION, FILE_NAME, LINE, FUNCTION };
 
+static char *describe_trap(LLVMValueRef call)
+{
+    g_autofree char *where = kiln_ir_where(call);
+    return g_strdup_printf("%s%strapped", where, *where ? ": " : "");
+}
+
 static char *describe(LLVMValueRef call)
 {
+    if (g_str_equal(kiln_ir_callee_name(call), KILN_REPORT_TRAP))
+        return describe_trap(call);
     if (LLVMIsNull(LLVMGetOperand(call, EXPRESSION)))
         return kiln_report_describe_panic(LLVMGetOperand(call, FILE_NAME),
                                           LLVMGetOperand(call, FUNCTION));

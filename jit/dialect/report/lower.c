@@ -1,5 +1,6 @@
-/* Gives each kernel that prints or asserts its report, as a last parameter. Its calls are inlined
- * first, so that a format which a helper is handed is a constant. Other modules are untouched. */
+/* Gives each kernel that prints, asserts or traps its report, as a last parameter. Its calls are
+ * inlined first, so that a format which a helper is handed is a constant. Other modules are
+ * untouched. */
 #include "jit/dialect/dialect.h"
 #include "jit/dialect/report/report.h"
 #include "jit/ir/builtins.h"
@@ -40,6 +41,7 @@ static kiln_status lower_kernel(kiln_unit *unit, LLVMValueRef kernel)
 {
     g_autoptr(GPtrArray) prints = calls_in(kernel, KILN_REPORT_PRINT);
     g_autoptr(GPtrArray) failures = calls_in(kernel, KILN_REPORT_FAIL);
+    g_ptr_array_extend_and_steal(failures, calls_in(kernel, KILN_REPORT_TRAP));
     if (!prints->len && !failures->len)
         return KILN_OK;
     kernel = kiln_dialect_add_parameter(
@@ -58,10 +60,16 @@ static kiln_status lower_kernel(kiln_unit *unit, LLVMValueRef kernel)
     return kiln_unit_run_on(unit, kernel, "sroa,simplifycfg,dce");
 }
 
+static bool has_reports(LLVMModuleRef module)
+{
+    return LLVMGetNamedFunction(module, KILN_REPORT_PRINT) ||
+           LLVMGetNamedFunction(module, KILN_REPORT_FAIL) ||
+           LLVMGetNamedFunction(module, KILN_REPORT_TRAP);
+}
+
 kiln_status kiln_dialect_lower_reports(kiln_unit *unit)
 {
-    if (unit->incomplete || (!LLVMGetNamedFunction(unit->module, KILN_REPORT_PRINT) &&
-                             !LLVMGetNamedFunction(unit->module, KILN_REPORT_FAIL)))
+    if (unit->incomplete || !has_reports(unit->module))
         return KILN_OK;
     KILN_TRY(kiln_pass_inline(unit));
     KILN_TRY(kiln_unit_run(unit, "function(simplifycfg,early-cse,loop-simplify)"));

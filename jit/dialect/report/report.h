@@ -9,6 +9,7 @@
 #define KILN_REPORT_PREFIX "kiln.report."
 #define KILN_REPORT_PRINT KILN_REPORT_PREFIX "print" /* i32 (i1 to_stderr, ptr format, ...) */
 #define KILN_REPORT_FAIL KILN_REPORT_PREFIX "fail"   /* as __assert_fail */
+#define KILN_REPORT_TRAP "llvm.trap"
 
 /* The lowering of one kernel. */
 typedef struct {

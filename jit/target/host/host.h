@@ -117,8 +117,8 @@ LLVMValueRef kiln_host_offset(const kiln_host_kernel *k, LLVMValueRef base, uint
 void kiln_host_mark_invariant(LLVMValueRef load);
 bool kiln_host_is_invariant(LLVMValueRef value);
 void kiln_host_enter_frame(kiln_host_kernel *k, LLVMValueRef kernel);
-/* Puts back the returns that an optimiser took out, such as those after a trap. The function has
- * had KILN_VECTORISE_PREPARATION, and stays in that form. */
+/* Puts back the returns that an optimiser took out, on paths that it found undefined. The function
+ * has had KILN_VECTORISE_PREPARATION, and stays in that form. */
 kiln_status kiln_host_finish_dead_ends(const kiln_host_kernel *k, LLVMValueRef function);
 
 /* private.c */

@@ -3,15 +3,14 @@
  *
  *   before:  call void @llvm.assume(i1 %c)      after:  %y = add i32 %x, 1
  *            %f = freeze i32 %x
- *            %y = add i32 %f, 1
- *
- * SPIR-V has no trap either: a work-item that reaches one ends there. */
+ *            %y = add i32 %f, 1 */
 #include "jit/target/spirv/passes.h"
 
 static const char *const without_effect[] = {
-    "llvm.assume",       "llvm.experimental.noalias.scope.decl",
-    "llvm.lifetime.end", "llvm.lifetime.start",
-    "llvm.trap",
+    "llvm.assume",
+    "llvm.experimental.noalias.scope.decl",
+    "llvm.lifetime.end",
+    "llvm.lifetime.start",
 };
 
 static LLVMValueRef drop(G_GNUC_UNUSED kiln_unit *unit, LLVMValueRef instruction)

@@ -53,3 +53,15 @@ KILN_KERNEL void checked_sum(int *numbers, unsigned bad_item, unsigned bad_step)
     if (me == 0)
         numbers[i] = sums[0];
 }
+
+KILN_KERNEL void spread_first(int *numbers)
+{
+    KILN_LOCAL int first;
+    int *mine = &numbers[kiln_global_id(0)];
+    if (*mine < 0)
+        __builtin_trap();
+    if (kiln_local_id(0) == 0)
+        first = *mine;
+    kiln_barrier();
+    *mine = first;
+}

@@ -36,3 +36,5 @@ enum { SUM_GROUP = 64 };
 /* Each group sums its numbers into the first. Item bad_item fails at the given step: 0 is before
  * any barrier, and the rest are trips of the loop. */
 void checked_sum(int *numbers, unsigned bad_item, unsigned bad_step);
+/* Gives each item of a group the first one's number. An item whose own is negative traps. */
+void spread_first(int *numbers);

@@ -120,8 +120,12 @@ __global__ void thin_out(int *x, int count)
 __global__ void guarded_sums(int *x, int count)
 {
     int *row = x + threadIdx.x * 8, sum = 0;
-    if (*row < 0)
+    if (count > 8)
         __trap();
+    if (*row < 0) {
+        *(volatile int *)row = 0;
+        __builtin_unreachable();
+    }
     for (int i = 0; i < count; i++)
         sum += row[i];
     *row = sum;
