@@ -10,7 +10,7 @@ lib_libkiln_la_SOURCES += \
 	lib/opencl/memory.c \
 	lib/opencl/opencl.h \
 	lib/opencl/programs.c \
-	lib/opencl/reloads.c \
 	lib/opencl/spirv.h \
-	lib/opencl/svm.c
+	lib/opencl/svm.c \
+	lib/opencl/volatile.c
 endif

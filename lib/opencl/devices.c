@@ -185,6 +185,17 @@ static void read_limits(cl_device_id id, kiln_device_info *info)
         info->max_local_size[i] = at_most(sizes[i], info->max_group_size);
 }
 
+static kiln_opencl_fault known_fault(const kiln_device_info *info)
+{
+    if (info->gpu)
+        return KILN_OPENCL_NO_FAULT;
+    if (strstr(info->platform, "Portable Computing Language 7.") == info->platform)
+        return KILN_OPENCL_RELOADS_VALUES;
+    return strstr(info->platform, "Intel(R) OpenCL") == info->platform
+               ? KILN_OPENCL_MISHANDLES_ARRAYS
+               : KILN_OPENCL_NO_FAULT;
+}
+
 static kiln_status examine(kiln_opencl_device *device, kiln_device_info *info)
 {
     cl_device_id id = device->id;
@@ -194,8 +205,7 @@ static kiln_status examine(kiln_opencl_device *device, kiln_device_info *info)
     KILN_TRY(choose_memory(device));
     read_features(device);
     read_limits(id, info);
-    device->reloads_values =
-        !info->gpu && strstr(info->platform, "Portable Computing Language 7.") == info->platform;
+    device->fault = known_fault(info);
     info->warps = has_warps(device) ? KILN_WARPS_WITHIN_ROWS : KILN_WARPS_NONE;
     return KILN_OK;
 }

@@ -90,6 +90,13 @@ typedef struct {
     uint64_t added, dropped;               /* counts of them */
 } kiln_opencl_svm;
 
+/* Of a runtime's compiler; see volatile.c. */
+typedef enum {
+    KILN_OPENCL_NO_FAULT,
+    KILN_OPENCL_RELOADS_VALUES,
+    KILN_OPENCL_MISHANDLES_ARRAYS,
+} kiln_opencl_fault;
+
 typedef struct {
     cl_platform_id platform;
     cl_device_id id;
@@ -98,7 +105,7 @@ typedef struct {
 
     bool takes_spirv_1_4, rounds_division, has_generic_pointers, has_long_atomics;
     bool has_out_of_order, has_global_variables;
-    bool reloads_values; /* a fault; see reloads.c */
+    kiln_opencl_fault fault;
     cl_device_atomic_capabilities atomics, fences;
 
     bool has_usm; /* or else SVM */
@@ -186,10 +193,11 @@ kiln_status kiln_opencl_refuse(const kiln_device *device, const kiln_program *pr
 kiln_status kiln_opencl_fit_atomics(const kiln_device *device, const kiln_program *program,
                                     kiln_bytes *fitted);
 
-/* ---- reloads.c */
+/* ---- volatile.c */
 
-/* Edits a copy of the program's code, for a device that reloads_values. */
-kiln_status kiln_opencl_forbid_reloads(const kiln_program *program, kiln_bytes module);
+/* Edits a copy of the program's code, if the device has a fault. */
+kiln_status kiln_opencl_avoid_faults(const kiln_device *device, const kiln_program *program,
+                                     kiln_bytes module);
 
 /* ---- launch.c */
 

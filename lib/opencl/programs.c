@@ -154,8 +154,8 @@ kiln_status kiln_opencl_load(kiln_device *device, kiln_program *program)
     KILN_TRY(kiln_opencl_hold_exit(true));
     kiln_bytes module = {0};
     kiln_status status = kiln_opencl_fit_atomics(device, program, &module);
-    if (status == KILN_OK && kiln_opencl_state(device)->reloads_values)
-        status = kiln_opencl_forbid_reloads(program, module);
+    if (status == KILN_OK)
+        status = kiln_opencl_avoid_faults(device, program, module);
     if (status == KILN_OK)
         status = load(device, program, module);
     free(module.data);

@@ -10,7 +10,6 @@ jit_libjit_a_SOURCES += \
 	jit/target/spirv/cast_chains.c \
 	jit/target/spirv/control_flow.c \
 	jit/target/spirv/entry_points.c \
-	jit/target/spirv/fills.c \
 	jit/target/spirv/veils.c \
 	jit/target/spirv/walks.c \
 	jit/target/spirv/float_intrinsics.c \

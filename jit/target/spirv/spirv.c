@@ -44,7 +44,6 @@ static const struct {
     {"spirv-control-flow", kiln_spirv_simplify_control_flow},
     {"spirv-integers", kiln_spirv_legalise_integers},
     {"spirv-alignment", kiln_spirv_align_accesses},
-    {"spirv-fills", kiln_spirv_disguise_fills},
     {"spirv-walks", kiln_spirv_mark_walks},
     {"spirv-builtins", kiln_spirv_lower_builtins},
     {"spirv-cast-chains", kiln_spirv_break_cast_chains},
