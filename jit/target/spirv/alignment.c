@@ -40,6 +40,7 @@ static LLVMValueRef split(kiln_unit *unit, LLVMValueRef access)
     bool stores = LLVMIsAStoreInst(access);
     if (!stores && !LLVMIsALoadInst(access))
         return NULL;
+    LLVMSetAlignment(access, MIN(LLVMGetAlignment(access), KILN_SPIRV_MAX_ALIGN));
     LLVMTypeRef type = LLVMTypeOf(stores ? LLVMGetOperand(access, 0) : access);
     if (!kiln_spirv_is_plain(type) || LLVMGetAlignment(access) >= kiln_spirv_bits(unit, type) / 8)
         return NULL;

@@ -8,6 +8,9 @@
 
 #include "jit/target/spirv/build.h"
 
+/* The back end keeps the alignment of a private variable, or an access, in a signed byte. */
+enum { KILN_SPIRV_MAX_ALIGN = 64 };
+
 kiln_status kiln_spirv_keep_leavers(kiln_unit *unit);
 kiln_status kiln_spirv_wrap_kernels(kiln_unit *unit);
 kiln_status kiln_spirv_require_subgroups(kiln_unit *unit);
@@ -28,7 +31,6 @@ kiln_status kiln_spirv_veil_branches(kiln_unit *unit);
 kiln_status kiln_spirv_simplify_control_flow(kiln_unit *unit);
 kiln_status kiln_spirv_legalise_integers(kiln_unit *unit);
 kiln_status kiln_spirv_align_accesses(kiln_unit *unit);
-kiln_status kiln_spirv_disguise_fills(kiln_unit *unit);
 kiln_status kiln_spirv_mark_walks(kiln_unit *unit);
 kiln_status kiln_spirv_lower_builtins(kiln_unit *unit);
 kiln_status kiln_spirv_break_cast_chains(kiln_unit *unit);

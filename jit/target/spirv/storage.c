@@ -29,6 +29,15 @@ static LLVMTypeRef flat_type(const kiln_unit *unit, LLVMTypeRef type, uint64_t c
     return LLVMArrayType2(type, MAX((bytes + each - 1) / each, 1));
 }
 
+static LLVMValueRef round_up(kiln_unit *unit, LLVMValueRef pointer, unsigned align)
+{
+    LLVMBuilderRef b = unit->builder;
+    LLVMValueRef address = LLVMBuildPtrToInt(b, pointer, kiln_spirv_int(unit, 64), "");
+    LLVMValueRef gap =
+        LLVMBuildAnd(b, LLVMBuildNeg(b, address, ""), kiln_spirv_like(address, align - 1), "");
+    return LLVMBuildInBoundsGEP2(b, kiln_spirv_int(unit, 8), pointer, &gap, 1, "");
+}
+
 /* SPIR-V wants a function's variables at its very start. */
 static LLVMValueRef flatten_private(kiln_unit *unit, LLVMValueRef old)
 {
@@ -37,10 +46,16 @@ static LLVMValueRef flatten_private(kiln_unit *unit, LLVMValueRef old)
     uint64_t count = LLVMConstIntGetZExtValue(LLVMGetOperand(old, 0));
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(old));
     LLVMPositionBuilderBefore(unit->builder, kiln_ir_first(function));
-    LLVMValueRef flat =
-        LLVMBuildAlloca(unit->builder, flat_type(unit, LLVMGetAllocatedType(old), count), "");
-    LLVMSetAlignment(flat, MAX(LLVMGetAlignment(old), LLVMGetAlignment(flat)));
-    return flat;
+    LLVMTypeRef type = flat_type(unit, LLVMGetAllocatedType(old), count);
+    unsigned align = LLVMGetAlignment(old), stated = MIN(align, KILN_SPIRV_MAX_ALIGN);
+    uint64_t spare = (align - stated) / bytes_of(unit, LLVMGetElementType(type));
+    type = LLVMArrayType2(LLVMGetElementType(type), LLVMGetArrayLength2(type) + spare);
+    LLVMValueRef flat = LLVMBuildAlloca(unit->builder, type, "");
+    LLVMSetAlignment(flat, MAX(stated, LLVMGetAlignment(flat)));
+    if (!spare)
+        return flat;
+    LLVMPositionBuilderBefore(unit->builder, old);
+    return round_up(unit, flat, align);
 }
 
 static void flatten_local(kiln_unit *unit, LLVMValueRef old)
