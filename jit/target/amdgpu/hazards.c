@@ -1,7 +1,9 @@
-/* Steers LLVM 22's back end round two of its miscompilations.
+/* Steers LLVM 22's back end round three of its miscompilations.
  *
  * machine-sink moves a load past a fence, and so past a barrier (LLVM's issue 181708). A module
  * with a fence goes without that pass.
+ *
+ * Instruction selection takes +0 - x for -x, which differs where x is +0. A select mends that.
  *
  * structurizecfg hoists a phi's value out of a block if it costs nothing, and may then leave it
  * undefined on some paths (LLVM's pull request 183792). It spares a value that needs another of the
@@ -48,12 +50,35 @@ static void pin_values(kiln_unit *unit, LLVMValueRef phi)
     }
 }
 
+static void keep_sign_of_zero(kiln_unit *unit, LLVMValueRef difference)
+{
+    LLVMBuilderRef b = unit->builder;
+    LLVMValueRef from = LLVMGetOperand(difference, 0), x = LLVMGetOperand(difference, 1);
+    if (!LLVMIsConstant(from) || LLVMGetFastMathFlags(difference) & LLVMFastMathNoSignedZeros)
+        return;
+    LLVMTypeRef type = LLVMTypeOf(from);
+    LLVMTypeRef bits = LLVMIntTypeInContext(
+        unit->context,
+        LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(unit->module), kiln_ir_element(type)));
+    if (type != kiln_ir_element(type))
+        bits = LLVMVectorType(bits, LLVMGetVectorSize(type));
+    kiln_ir_build_before(b, difference);
+    LLVMValueRef from_zero = LLVMBuildIsNull(b, LLVMBuildBitCast(b, from, bits, ""), "");
+    if (LLVMIsNull(from_zero))
+        return;
+    LLVMValueRef zero = LLVMConstNull(type);
+    LLVMValueRef both = LLVMBuildAnd(b, LLVMBuildFCmp(b, LLVMRealOEQ, x, zero, ""), from_zero, "");
+    kiln_ir_replace(difference, LLVMBuildSelect(b, both, zero, LLVMBuildFSub(b, from, x, ""), ""));
+}
+
 void kiln_amdgpu_avoid_hazards(kiln_unit *unit)
 {
     KILN_EACH_FUNCTION (function, unit->module)
         KILN_EACH_INSTRUCTION_IN (instruction, function) {
             if (LLVMIsAFenceInst(instruction))
                 unit->unsafe_pass = "machine-sink";
+            else if (kiln_ir_is(instruction, LLVMFSub))
+                keep_sign_of_zero(unit, instruction);
             else if (LLVMIsAPHINode(instruction) && fits_an_integer(LLVMTypeOf(instruction)))
                 pin_values(unit, instruction);
         }

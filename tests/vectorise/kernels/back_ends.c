@@ -1,4 +1,4 @@
-/* Shapes that a GPU's back end miscompiles unless Kiln steers it. */
+/* Shapes that a GPU's back end, or an OpenCL runtime, miscompiles unless Kiln steers it. */
 #include "random.h"
 
 /* The load's only use is after a later loop, which tempts it past the second barrier. */
@@ -40,4 +40,40 @@ KERNEL(a_value_reaches_a_merge_by_every_path)
     }
     OUT(0) = digest(one);
     OUT(1) = w;
+}
+
+KERNEL(a_trip_reads_what_earlier_trips_left_in_a_private_array)
+{
+    uint32_t w[80];
+    for (int k = 0; k < 16; k++)
+        w[k] = in[16 * ID + k];
+    for (int k = 16; k < 80; k++)
+        w[k] = __builtin_rotateleft32(w[k - 3] ^ w[k - 8] ^ w[k - 14] ^ w[k - 16], 1);
+    OUT(0) = w[79];
+}
+
+KERNEL(a_partly_filled_private_array_is_copied_whole)
+{
+    uint8_t w[17] = {(uint8_t)MINE, (uint8_t)n}, v[17];
+    __builtin_memcpy(v, w, sizeof w);
+    for (int k = 0; k < 17; k++)
+        w[k] = v[(k * 3 + 1) % 17] + 1;
+    OUT(0) = w[16];
+}
+
+KERNEL(private_memory_may_be_aligned_to_128_bytes)
+{
+    _Alignas(128) uint32_t a[40];
+    for (int k = 0; k < n; k++)
+        a[k] = in[ID + k];
+    volatile uintptr_t address = (uintptr_t)a;
+    OUT(0) = a[0] + a[MINE % n] + address % 128;
+}
+
+KERNEL(zero_less_zero_is_not_negative)
+{
+    float zero = (float)(MINE & (n - N_VALUE));
+    OUT(0) = 1 / (0 - zero) > 0;
+    OUT(1) = __builtin_signbit((0 - zero) * (float)n) != 0;
+    OUT(2) = 1 / ((0 - (double)zero) * n) > 0;
 }
