@@ -20,6 +20,7 @@ enum {
     KILN_SITE_LEAVES = 1 << 11,
     KILN_SITE_SUBGROUP = 1 << 12, /* the barrier is a sub-group's */
     KILN_SITE_SUMS = 1 << 13,     /* the hook itself adds the value to a reduction's float */
+    KILN_SITE_PIECE = 1 << 14,    /* a copy of part of a struct, which may be all padding */
 };
 
 /* A place in the code that calls a hook. */

@@ -161,6 +161,20 @@ static void hook_access(kiln_instrumenter *in, LLVMValueRef access, kiln_check_s
     kiln_shim_drop_metadata(access);
 }
 
+/* If anything was unset, the read is shown again, this time with the bytes that are wanted. */
+static void hook_later_use(kiln_instrumenter *in, const kiln_check_later_use *later)
+{
+    LLVMValueRef unset = g_hash_table_lookup(in->unset, later->load);
+    if (!unset)
+        return;
+    LLVMValueRef origin = kiln_check_origin(in, later->pointer);
+    LLVMValueRef site = kiln_check_add_site(in, later->place, later->site);
+    kiln_ir_build_before(in->builder, later->place);
+    kiln_shim_build_if(in->builder, LLVMBuildIsNotNull(in->builder, unset, ""), later->place);
+    call_hook(in, FIELD(access), site,
+              KILN_VALUES(origin, bits_of(in, later->pointer), LLVMConstNull(in->i64)));
+}
+
 static void hook_sum(kiln_instrumenter *in, LLVMValueRef call)
 {
     LLVMValueRef pointer = LLVMGetOperand(call, 0), origin = kiln_check_origin(in, pointer);
@@ -188,7 +202,7 @@ static LLVMValueRef add_block_site(kiln_instrumenter *in, LLVMValueRef call, uns
 
 static void hook_block(kiln_instrumenter *in, LLVMValueRef call)
 {
-    bool sets = LLVMIsAMemSetInst(call);
+    bool sets = LLVMIsAMemSetInst(call), is_piece = kiln_check_copies_piece(call);
     LLVMValueRef to = LLVMGetOperand(call, 0), from = LLVMGetOperand(call, 1);
     LLVMValueRef to_origin = kiln_check_origin(in, to);
     LLVMValueRef from_origin = sets ? NULL : kiln_check_origin(in, from);
@@ -200,7 +214,7 @@ static void hook_block(kiln_instrumenter *in, LLVMValueRef call)
     if (sets) {
         call_hook(in, FIELD(set), site, KILN_VALUES(to_origin, to, from, bytes));
     } else {
-        add_block_site(in, call, 1, KILN_SITE_READS);
+        add_block_site(in, call, 1, KILN_SITE_READS | (is_piece ? KILN_SITE_PIECE : 0));
         call_hook(in, FIELD(move), site, KILN_VALUES(to_origin, to, from_origin, from, bytes));
     }
 }
@@ -257,6 +271,7 @@ void kiln_check_hook_kernel(kiln_instrumenter *in)
 {
     /* Hooks are users too, so every access is described before the first is added. */
     g_autoptr(GPtrArray) original = g_ptr_array_new();
+    g_autoptr(GPtrArray) replaced = g_ptr_array_new();
     g_autoptr(GArray) accesses = g_array_new(false, false, sizeof(kiln_check_site));
     KILN_EACH_INSTRUCTION_IN (instruction, in->kernel) {
         g_ptr_array_add(original, instruction);
@@ -271,10 +286,10 @@ void kiln_check_hook_kernel(kiln_instrumenter *in)
             hook_access(in, instruction, g_array_index(accesses, kiln_check_site, access++));
         } else if (LLVMIsAMemIntrinsic(instruction)) {
             hook_block(in, instruction);
-            LLVMInstructionEraseFromParent(instruction);
+            g_ptr_array_add(replaced, instruction);
         } else if (kiln_calls_reduction(instruction, NULL)) {
             hook_sum(in, instruction);
-            LLVMInstructionEraseFromParent(instruction);
+            g_ptr_array_add(replaced, instruction);
         } else if (LLVMIsAFenceInst(instruction)) {
             synchronise_before(in, instruction, instruction, ordering_flags(in, instruction));
         } else if (kiln_is_barrier(instruction)) {
@@ -287,4 +302,8 @@ void kiln_check_hook_kernel(kiln_instrumenter *in)
             LLVMGEPSetNoWrapFlags(instruction, 0);
         }
     }
+    for (unsigned i = 0; i < in->later_uses->len; i++)
+        hook_later_use(in, &g_array_index(in->later_uses, kiln_check_later_use, i));
+    for (unsigned i = 0; i < replaced->len; i++)
+        LLVMInstructionEraseFromParent(replaced->pdata[i]);
 }

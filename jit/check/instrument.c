@@ -29,7 +29,9 @@ static void instrument_kernel(kiln_instrumenter *in, LLVMValueRef kernel)
 {
     g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) unset = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) later_uses = g_array_new(false, false, sizeof(kiln_check_later_use));
     in->kernel = kernel;
+    in->later_uses = later_uses;
     in->origins = origins;
     in->unset = unset;
     in->has_type_tags = false;

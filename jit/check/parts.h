@@ -8,6 +8,13 @@
 
 #include <llvm-c/Target.h>
 
+/* A struct is loaded whole, but a member must be set only on the paths that use it. */
+typedef struct {
+    LLVMValueRef load, pointer;
+    LLVMValueRef place;
+    kiln_check_site site;
+} kiln_check_later_use;
+
 typedef struct {
     kiln_unit *unit;
     LLVMBuilderRef builder;
@@ -21,6 +28,7 @@ typedef struct {
     bool has_type_tags;
     GHashTable *origins; /* by pointer */
     GHashTable *unset;   /* by load of a piece of a struct */
+    GArray *later_uses;
 } kiln_instrumenter;
 
 /* hooks.c */
@@ -33,7 +41,9 @@ LLVMValueRef kiln_check_root(LLVMValueRef pointer);
 
 /* uses.c */
 bool kiln_check_has_type_tag(LLVMValueRef access);
-/* Fills in what becomes of a load's value. */
+/* Whether SROA cut this copy out of a whole struct's. */
+bool kiln_check_copies_piece(LLVMValueRef move);
+/* Fills in what becomes of a load's value, and adds to the later uses. */
 void kiln_check_find_uses(const kiln_instrumenter *in, LLVMValueRef load, kiln_check_site *site);
 
 /* variables.c */

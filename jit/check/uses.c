@@ -29,6 +29,11 @@ static bool is_piece(const kiln_instrumenter *in, LLVMValueRef value)
                                        LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind));
 }
 
+bool kiln_check_copies_piece(LLVMValueRef move)
+{
+    return strstr(kiln_ir_name(kiln_check_root(LLVMGetOperand(move, 0))), ".sroa.");
+}
+
 static uint64_t bytes_of(const search *s, LLVMTypeRef type)
 {
     return LLVMStoreSizeOfType(s->in->layout, type);
@@ -164,16 +169,60 @@ static uint64_t used_bytes(search *s, LLVMValueRef value)
     return *used;
 }
 
+/* A phi uses its value at the end of the block that it comes from. */
+static LLVMValueRef place_of(LLVMUseRef use)
+{
+    LLVMValueRef user = LLVMGetUser(use);
+    for (unsigned i = 0; LLVMIsAPHINode(user) && i < LLVMCountIncoming(user); i++)
+        if (LLVMGetOperandUse(user, i) == use)
+            return LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(user, i));
+    return user;
+}
+
+static bool is_later(const search *s, LLVMUseRef use)
+{
+    return s->piece && LLVMGetInstructionParent(place_of(use)) != LLVMGetInstructionParent(s->load);
+}
+
+static void note_use(search *s, LLVMUseRef use, kiln_check_site *site)
+{
+    site->used |= used_by(s, s->load, LLVMGetUser(use)) & low_bits(site->bytes);
+    if (s->stored && (s->computed || !s->piece))
+        site->flags |= KILN_SITE_STORED;
+}
+
+static bool is_swapped(LLVMValueRef pointer)
+{
+    KILN_EACH_USE (use, pointer)
+        if (LLVMIsAAtomicCmpXchgInst(LLVMGetUser(use)) &&
+            LLVMGetOperand(LLVMGetUser(use), 0) == pointer)
+            return true;
+    return false;
+}
+
 void kiln_check_find_uses(const kiln_instrumenter *in, LLVMValueRef load, kiln_check_site *site)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     search s = {.in = in, .load = load, .piece = is_piece(in, load), .known = known};
-    site->used = used_bytes(&s, load);
+    site->used = 0;
+    kiln_check_site unused = *site;
+    KILN_EACH_USE (use, load) {
+        if (!is_later(&s, use)) {
+            note_use(&s, use, site);
+            continue;
+        }
+        g_autoptr(GHashTable) own = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        search apart = {.in = in, .load = load, .piece = true, .known = own};
+        kiln_check_later_use later = {load, LLVMGetOperand(load, 0), place_of(use), unused};
+        note_use(&apart, use, &later.site);
+        if (later.site.used || later.site.flags & KILN_SITE_STORED)
+            g_array_append_val(in->later_uses, later);
+        s.guesses |= apart.guesses;
+        site->flags |= KILN_SITE_CARRIES;
+    }
     /* A compare-and-swap loop starts from a plain read, and comes to no harm if that is stale. */
-    if (s.guesses)
+    if (s.guesses || is_swapped(LLVMGetOperand(load, 0)))
         site->flags |= KILN_SITE_ATOMIC;
     if (s.stored && s.piece)
         site->flags |= KILN_SITE_CARRIES;
-    if (s.stored && (s.computed || !s.piece))
-        site->flags |= KILN_SITE_STORED;
 }

@@ -1,10 +1,10 @@
 /* Moves KILN_CONSTANT and KILN_LOCAL_PARAM from the variables that clang annotates to the
  * parameters that fill them.
  *
- *   before:  define void @k(i32 %n)                      after:  define void @k(i32 "kiln-constant"
- * %n) store i32 %n, ptr %n.addr call void @llvm.var.annotation(ptr %n.addr, ptr @"kiln.constant",
- * ...)
- */
+ *   before:  define void @k(i32 %n)
+ *            store i32 %n, ptr %n.addr
+ *            call void @llvm.var.annotation(ptr %n.addr, ptr @"kiln.constant", ...)
+ *   after:   define void @k(i32 "kiln-constant" %n) */
 #include "jit/dialect/dialect.h"
 #include "jit/ir/builtins.h"
 #include "jit/ir/ir.h"

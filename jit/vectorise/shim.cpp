@@ -10,6 +10,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/KnownBits.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -85,6 +87,12 @@ LLVMBasicBlockRef kiln_shim_split_before(LLVMValueRef instruction)
     return wrap(first->getParent()->splitBasicBlock(first));
 }
 
+void kiln_shim_build_if(LLVMBuilderRef builder, LLVMValueRef condition, LLVMValueRef instruction)
+{
+    unwrap(builder)->SetInsertPoint(SplitBlockAndInsertIfThen(
+        unwrap(condition), unwrap<Instruction>(instruction)->getIterator(), false));
+}
+
 LLVMValueRef kiln_shim_demote(LLVMValueRef instruction)
 {
     return wrap(DemoteRegToStack(*unwrap<Instruction>(instruction)));
@@ -106,6 +114,15 @@ void kiln_shim_lower_atomic(LLVMValueRef instruction)
 void kiln_shim_drop_metadata(LLVMValueRef instruction)
 {
     unwrap<Instruction>(instruction)->dropUnknownNonDebugMetadata();
+}
+
+bool kiln_shim_is_double_product(LLVMValueRef instruction)
+{
+    auto *product = unwrap<Instruction>(instruction);
+    return product->getOpcode() == Instruction::Mul && product->getType()->isIntegerTy(128) &&
+           all_of(product->operands(), [&](const Value *factor) {
+               return computeKnownBits(factor, product->getDataLayout()).countMaxActiveBits() <= 64;
+           });
 }
 
 bool kiln_shim_has_effects(LLVMValueRef instruction)
@@ -211,15 +228,37 @@ LLVMValueRef kiln_shim_precede_loop(LLVMBasicBlockRef *blocks, unsigned count)
     return wrap(copy_of(test));
 }
 
-void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips)
+static MDNode *loop_hint(LLVMBasicBlockRef latch, const char *name, unsigned bits, unsigned value)
 {
     LLVMContext &context = unwrap(latch)->getContext();
-    MDNode *count = MDNode::get(
-        context, {MDString::get(context, "llvm.loop.unroll.count"),
-                  ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), trips))});
-    MDNode *loop = MDNode::getDistinct(context, {nullptr, count});
+    Constant *number = ConstantInt::get(Type::getIntNTy(context, bits), value);
+    return MDNode::get(context, {MDString::get(context, name), ConstantAsMetadata::get(number)});
+}
+
+static void set_loop_hints(LLVMBasicBlockRef latch, ArrayRef<Metadata *> hints)
+{
+    SmallVector<Metadata *> operands{nullptr};
+    operands.append(hints.begin(), hints.end());
+    MDNode *loop = MDNode::getDistinct(unwrap(latch)->getContext(), operands);
     loop->replaceOperandWith(0, loop);
     unwrap(latch)->getTerminator()->setMetadata(LLVMContext::MD_loop, loop);
+}
+
+void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips)
+{
+    set_loop_hints(latch, loop_hint(latch, "llvm.loop.unroll.count", 32, trips));
+}
+
+void kiln_shim_suit_short_loop(LLVMBasicBlockRef latch, bool mask)
+{
+    set_loop_hints(latch, {loop_hint(latch, "llvm.loop.interleave.count", 32, 1),
+                           loop_hint(latch, "llvm.loop.vectorize.predicate.enable", 1, mask)});
+}
+
+bool kiln_shim_was_vectorised(LLVMBasicBlockRef latch)
+{
+    MDNode *loop = unwrap(latch)->getTerminator()->getMetadata(LLVMContext::MD_loop);
+    return findOptionMDForLoopID(loop, "llvm.loop.isvectorized");
 }
 
 bool kiln_shim_is_lanewise(LLVMValueRef call)

@@ -18,6 +18,8 @@ unsigned kiln_shim_find_loops(LLVMValueRef function, kiln_shim_loop *loops);
 void kiln_shim_repair_ssa(LLVMValueRef function);
 /* Moves the instruction and all after it into a new block. */
 LLVMBasicBlockRef kiln_shim_split_before(LLVMValueRef instruction);
+/* Has the builder start a block that runs just before the instruction, if the condition holds. */
+void kiln_shim_build_if(LLVMBuilderRef builder, LLVMValueRef condition, LLVMValueRef instruction);
 /* Passes the value through a new alloca, which it returns. */
 LLVMValueRef kiln_shim_demote(LLVMValueRef instruction);
 /* Turns the constant expressions over a global into instructions, within one function. */
@@ -25,6 +27,8 @@ void kiln_shim_expand_constant_users(LLVMValueRef global, LLVMValueRef function)
 /* Turns an atomicrmw or cmpxchg into a plain load and store. */
 void kiln_shim_lower_atomic(LLVMValueRef instruction);
 void kiln_shim_drop_metadata(LLVMValueRef instruction);
+/* Whether it multiplies two 128-bit integers whose upper halves are 0. */
+bool kiln_shim_is_double_product(LLVMValueRef instruction);
 bool kiln_shim_has_effects(LLVMValueRef instruction);
 bool kiln_shim_touches_memory(LLVMValueRef instruction);
 /* Whether two loads or stores may reach the same object, whatever their offsets. */
@@ -39,6 +43,11 @@ LLVMValueRef kiln_shim_splat_value(LLVMValueRef vector);
 LLVMValueRef kiln_shim_precede_loop(LLVMBasicBlockRef *blocks, unsigned count);
 /* For the loop-unroll pass; one trip means none. */
 void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips);
+/* For the loop-vectorize pass: one vector a trip and, if asked, a mask for the last. It does not
+ * insist, which would let that pass reorder sums of floats. */
+void kiln_shim_suit_short_loop(LLVMBasicBlockRef latch, bool mask);
+/* True as well of the scalar loop that follows the vector one. */
+bool kiln_shim_was_vectorised(LLVMBasicBlockRef latch);
 
 /* Whether the call's intrinsic also takes vectors, and which arguments then stay scalar. */
 bool kiln_shim_is_lanewise(LLVMValueRef call);

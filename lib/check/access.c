@@ -213,7 +213,8 @@ static void hook_move(kiln_check_run *run, uint32_t site, uint32_t item, uint64_
     kiln_check_touch(run, &from);
     if (!admit(run, &to, to_origin, to_address))
         return;
-    if (bytes >= LARGER_THAN_PADDING && kiln_check_is_all_unset(&from))
+    if (bytes >= LARGER_THAN_PADDING && !(from.site->flags & KILN_SITE_PIECE) &&
+        kiln_check_is_all_unset(&from))
         kiln_check_find_fault(run, KILN_FINDING_UNSET, &from);
     to.changes_nothing = memcmp(kiln_check_data(&to), kiln_check_data(&from), bytes) == 0;
     kiln_check_copy_set(&to, &from);

@@ -39,6 +39,8 @@ static const fault faults[] = {
     {"local_memory_left_by_other_group", {"uninitialised read", "'tile'", "0 of group 1"}},
     {"unset_local_counter", {"uninitialised atomic update", "'count'"}},
     {"unset_member_after_copies", {"uninitialised read of 8 bytes at offset 1520 of 'c'"}},
+    {"unset_arm_of_a_union", {"uninitialised read of 8 bytes at offset 24 of 'shapes'"}},
+    {"read_that_is_no_guess_for_a_swap", {"data race: "}},
     {"missing_barrier", {"data race: read", "'tile'", "written by work-item 0,", "put a barrier"}},
     {"missing_barrier_before_reuse", {"data race: write", "also read by work-item 0,"}},
     {"missing_subgroup_barrier", {"data race: write", "'tile'", "read by work-item 0,"}},

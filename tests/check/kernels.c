@@ -232,7 +232,33 @@ KERNEL(unset_member_after_copies)
     out[ID] = c[other].key + pairs[me].value + (int)c[other].weight; /* FAULT */
 }
 
+KERNEL(unset_arm_of_a_union)
+{
+    typedef struct {
+        int kind;
+        union {
+            float radius;
+            double box[3];
+        };
+        _Alignas(32) char padded;
+    } shape;
+    KILN_LOCAL shape shapes[GROUP];
+    shapes[LOCAL_ID].kind = bug;
+    shapes[LOCAL_ID].radius = (float)in[ID];
+    shape copy = shapes[LOCAL_ID];
+    out[ID] = (int)(copy.kind ? copy.box[2] + 1 : copy.radius); /* FAULT */
+}
+
 /* ---- Races */
+
+KERNEL(read_that_is_no_guess_for_a_swap)
+{
+    do
+        out[ID] = *in;
+    while (!__sync_bool_compare_and_swap(in, out[ID], ID));
+    if (bug)
+        out[ID] = in[ID % 1]; /* FAULT */
+}
 
 KERNEL(missing_barrier)
 {

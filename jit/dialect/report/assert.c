@@ -45,7 +45,7 @@ static void build_record(kiln_reporter *reporter, LLVMValueRef call)
     kiln_ir_build_before(builder, call);
     LLVMValueRef earlier =
         kiln_report_count(reporter, offsetof(kiln_report, failures), kiln_report_word(reporter, 1));
-    kiln_report_build_if(reporter, LLVMBuildIsNull(builder, earlier, ""), call);
+    kiln_shim_build_if(builder, LLVMBuildIsNull(builder, earlier, ""), call);
 
     g_autofree char *text = describe(call);
     LLVMBuildStore(builder, kiln_report_text(reporter, text),

@@ -1,6 +1,5 @@
 #include "jit/dialect/report/report.h"
 #include "jit/ir/builtins.h"
-#include "jit/vectorise/shim.h"
 
 #include <string.h>
 
@@ -27,18 +26,4 @@ LLVMValueRef kiln_report_count(const kiln_reporter *reporter, size_t offset, LLV
     return LLVMBuildAtomicRMWSyncScope(reporter->unit->builder, LLVMAtomicRMWBinOpAdd, field,
                                        amount, LLVMAtomicOrderingMonotonic,
                                        kiln_atomic_scope(field));
-}
-
-void kiln_report_build_if(const kiln_reporter *reporter, LLVMValueRef condition,
-                          LLVMValueRef instruction)
-{
-    LLVMBuilderRef builder = reporter->unit->builder;
-    LLVMBasicBlockRef head = LLVMGetInstructionParent(instruction);
-    LLVMBasicBlockRef tail = kiln_shim_split_before(instruction);
-    LLVMBasicBlockRef body = LLVMInsertBasicBlockInContext(reporter->unit->context, tail, "report");
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(head));
-    LLVMPositionBuilderAtEnd(builder, head);
-    LLVMBuildCondBr(builder, condition, body, tail);
-    LLVMPositionBuilderAtEnd(builder, body);
-    LLVMPositionBuilderBefore(builder, LLVMBuildBr(builder, tail));
 }

@@ -190,9 +190,9 @@ static LLVMValueRef build_record(kiln_reporter *reporter, LLVMValueRef call, con
     LLVMValueRef first_dropped =
         LLVMBuildXor(builder, fits, LLVMBuildICmp(builder, LLVMIntULE, start, room, ""), "");
 
-    kiln_report_build_if(reporter, fits, call);
+    kiln_shim_build_if(builder, fits, call);
     build_stores(reporter, values, !LLVMIsNull(LLVMGetOperand(call, 0)), start);
-    kiln_report_build_if(reporter, first_dropped, call);
+    kiln_shim_build_if(builder, first_dropped, call);
     LLVMBuildStore(builder, start, kiln_report_field(reporter, offsetof(kiln_report, kept)));
     kiln_ir_build_before(builder, call);
     return fits;

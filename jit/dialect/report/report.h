@@ -27,9 +27,6 @@ LLVMValueRef kiln_report_text(kiln_reporter *reporter, const char *text);
 LLVMValueRef kiln_report_field(const kiln_reporter *reporter, size_t offset);
 /* Adds atomically to a field, and gives what it held. */
 LLVMValueRef kiln_report_count(const kiln_reporter *reporter, size_t offset, LLVMValueRef amount);
-/* Starts a block that runs just before an instruction, if the condition holds. */
-void kiln_report_build_if(const kiln_reporter *reporter, LLVMValueRef condition,
-                          LLVMValueRef instruction);
 
 /* ---- panic.c */
 
