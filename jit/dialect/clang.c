@@ -75,6 +75,8 @@ static GStrv command_line(const kiln_prepare_job *job, bool line_tables)
     g_autoptr(GStrvBuilder) line = g_strv_builder_new();
     g_strv_builder_add_many(line, KILN_CLANG, "--no-default-config", "-fno-color-diagnostics",
                             "-fno-crash-diagnostics", "-ferror-limit=5", NULL);
+    /* Other compilers only warn of a < b < c. */
+    g_strv_builder_add(line, "-Wno-error=parentheses");
     g_autofree char *headers = kiln_private_path("include");
     if (job->language == KILN_LANGUAGE_OPENCL_C) {
         g_strv_builder_add_many(line, "--target=spir64", "-xcl", "-cl-std=CL1.2",
@@ -89,7 +91,7 @@ static GStrv command_line(const kiln_prepare_job *job, bool line_tables)
     g_strv_builder_add_many(line, "-idirafter", headers ? headers : ".", NULL);
     for (uint32_t i = 0; i < job->option_count; i++)
         if (*job->options[i] && !kiln_cuda_instance(job, i))
-            g_strv_builder_add(line, job->options[i]);
+            g_strv_builder_add(line, kiln_cuda_option_for_clang(job, i));
     if (line_tables)
         g_strv_builder_add(line, "-gline-tables-only");
     /* -O2 gives alias information and the bodies of inline functions; its passes do not run. */

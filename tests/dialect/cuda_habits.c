@@ -207,6 +207,18 @@ START_TEST(fenced_volatile_global_memory_needs_no_warps)
 }
 END_TEST
 
+START_TEST(default_device_spares_helpers_their_annotation)
+{
+    static const char code[] = "#include <cuda_runtime.h>\n"
+                               "int take(int *p) { return atomicSub(p, 2); }\n"
+                               "__global__ void k(int *p) { p[1] = take(p); }\n";
+    int x[2] = {7};
+    run_kernel(kernel_of(code, sizeof code - 1, CUDA(.options = KILN_STRINGS("-default-device"))),
+               x, sizeof x, &(run_options){0});
+    ck_assert_mem_eq(x, ((int[]){5, 7}), sizeof x);
+}
+END_TEST
+
 START_TEST(instances_are_found_as_the_source_spells_them)
 {
     static const char *const names[][2] = {
@@ -247,6 +259,7 @@ TEST_SUITE(cuda_habits)
     ADD_DEVICE_TEST(tests, threads_may_return_before_a_barrier);
     ADD_DEVICE_TEST(tests, barriers_count_the_votes_of_threads_that_stay);
     ADD_DEVICE_TEST(tests, threads_may_return_from_a_loop_of_votes);
+    tcase_add_test(tests, default_device_spares_helpers_their_annotation);
     ADD_DEVICE_TEST(tests, dead_ends_that_no_thread_reaches_do_nothing);
     tcase_add_test(tests, warps_on_opencl_pass_by_loops_without_end);
     tcase_add_test(tests, warp_keeps_step_through_volatile_global_memory);

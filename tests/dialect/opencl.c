@@ -126,6 +126,15 @@ START_TEST(vector_accesses_and_group_copies_move_the_right_elements)
 }
 END_TEST
 
+START_TEST(chained_comparison_means_what_it_does_in_c)
+{
+    int out[2] = {9};
+    RUN("kernel void k(global int *out) { out[1] = 0 < out[0] <= 5; }", OPENCL(), out,
+        .global = KILN_RANGE(1));
+    ck_assert_int_eq(out[1], 1);
+}
+END_TEST
+
 START_TEST(integer_division_never_traps)
 {
     enum { ITEMS = 36 };
@@ -178,6 +187,7 @@ TEST_SUITE(opencl)
     tcase_add_test(tests, long_block_keeps_its_order_when_amd_schedules_it_in_parts);
     ADD_DEVICE_TEST(tests, atomics_follow_their_types);
     ADD_DEVICE_TEST(tests, vector_accesses_and_group_copies_move_the_right_elements);
+    tcase_add_test(tests, chained_comparison_means_what_it_does_in_c);
     ADD_DEVICE_TEST(tests, integer_division_never_traps);
     tcase_add_loop_test(tests, later_versions_pass_generic_pointers_to_built_ins, 0, 2);
     tcase_add_test(tests, own_function_with_a_c_name_is_not_taken_for_libm);

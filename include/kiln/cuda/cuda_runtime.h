@@ -46,3 +46,8 @@ __device__ void free(void *) noexcept;
 #include "texture_types.h"
 #include "vector_functions.h"
 #include "warp_functions.h"
+
+/* For NVRTC's -default-device: functions that follow need no __device__. */
+#ifdef __KILN_DEFAULT_DEVICE
+#pragma clang force_cuda_host_device begin
+#endif

@@ -17,6 +17,8 @@ char *kiln_cuda_mend_launches(kiln_bytes text);
 const char *kiln_cuda_instance(const kiln_prepare_job *job, unsigned option);
 /* The lines that those options add to the source, for g_free. */
 char *kiln_cuda_instantiations(const kiln_prepare_job *job);
+/* The option itself, unless it is one of NVRTC's that clang has another way to say. */
+const char *kiln_cuda_option_for_clang(const kiln_prepare_job *job, unsigned option);
 
 /* ---- Before the kernels are found. A part keeps these marks until it is linked. */
 

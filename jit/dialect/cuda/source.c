@@ -1,5 +1,6 @@
 /* How clang reads CUDA source: for the device alone, with Kiln's headers and no toolkit. */
 #include "jit/dialect/cuda/cuda.h"
+#include "jit/ir/ir.h"
 
 #include <string.h>
 
@@ -39,6 +40,14 @@ const char *kiln_cuda_instance(const kiln_prepare_job *job, unsigned option)
     bool asks =
         job->language == KILN_LANGUAGE_CUDA && g_str_has_prefix(job->options[option], instantiate);
     return asks ? job->options[option] + strlen(instantiate) : NULL;
+}
+
+const char *kiln_cuda_option_for_clang(const kiln_prepare_job *job, unsigned option)
+{
+    bool all_on_device = job->language == KILN_LANGUAGE_CUDA &&
+                         KILN_IS_ONE_OF(job->options[option], "-default-device",
+                                        "--device-as-default-execution-space");
+    return all_on_device ? "-D__KILN_DEFAULT_DEVICE" : job->options[option];
 }
 
 char *kiln_cuda_instantiations(const kiln_prepare_job *job)
