@@ -1,8 +1,9 @@
 jit_libjit_a_SOURCES += \
 	jit/vectorise/vectorise.h \
+	jit/vectorise/advance.c jit/vectorise/advance.h \
 	jit/vectorise/bundles.c jit/vectorise/bundles.h \
 	jit/vectorise/control.c \
-	jit/vectorise/cost.c \
+	jit/vectorise/cost.c jit/vectorise/cost.h \
 	jit/vectorise/emit.c jit/vectorise/emit.h \
 	jit/vectorise/flow.c jit/vectorise/flow.h \
 	jit/vectorise/hints.c jit/vectorise/hints.h \
@@ -18,4 +19,5 @@ jit_libjit_a_SOURCES += \
 	jit/vectorise/transpose.c \
 	jit/vectorise/unroll.c \
 	jit/vectorise/subgroups.c jit/vectorise/subgroups.h \
-	jit/vectorise/widen.c
+	jit/vectorise/widen.c \
+	jit/vectorise/within.c

@@ -4,8 +4,8 @@
  *   after:   br i1 any(%c), label %then, label %join      ; %then runs under the mask %c,
  *                                                         ; and %join's phis become selects
  *
- * A block's mask and phis are variables, which each edge into it updates for its own lanes; mem2reg
- * makes phis of them again. Every block that runs has a lane on, so its uniform instructions need
+ * A block's mask and phis are variables, which each edge into it updates for its own lanes; at the
+ * end they become phis again. Every block that runs has a lane on, so its uniform instructions need
  * no further test. */
 #include "jit/vectorise/emit.h"
 #include "jit/vectorise/pace.h"
@@ -23,6 +23,7 @@ typedef struct {
     LLVMBasicBlockRef *starts; /* by block number */
     LLVMValueRef *masks;       /* the variable of each masked block */
     GHashTable *phis;          /* a kiln_form of variables for each phi */
+    GArray *mailboxes;         /* all of those variables */
 } writer;
 
 static size_t number(const writer *w, const kiln_block *block)
@@ -40,13 +41,16 @@ static LLVMValueRef read_variable(kiln_emitter *e, LLVMValueRef variable)
     return LLVMBuildLoad2(e->builder, LLVMGetAllocatedType(variable), variable, "");
 }
 
-/* Resets the variable, so that an old value is not kept alive around an enclosing loop. */
-static LLVMValueRef take(kiln_emitter *e, LLVMValueRef variable, LLVMValueRef (*empty)(LLVMTypeRef))
+/* Empties the variable, which a loop's header will be sent more in. */
+static LLVMValueRef take(writer *w, LLVMValueRef variable, LLVMValueRef (*empty)(LLVMTypeRef))
 {
     if (!variable)
         return NULL;
-    LLVMValueRef value = read_variable(e, variable);
-    LLVMBuildStore(e->builder, empty(LLVMTypeOf(value)), variable);
+    LLVMValueRef value = read_variable(&w->e, variable);
+    kiln_shim_mailbox mailbox = {variable, empty(LLVMTypeOf(value)),
+                                 LLVMGetInsertBlock(w->e.builder)};
+    LLVMBuildStore(w->e.builder, mailbox.empty, variable);
+    g_array_append_val(w->mailboxes, mailbox);
     return value;
 }
 
@@ -72,11 +76,9 @@ static void declare_block(writer *w, const kiln_block *block)
     w->starts[number(w, block)] = kiln_new_block(e);
     KILN_EACH_PHI (phi, block->ref)
         declare_phi(w, phi);
-    if (kiln_block_is_masked(block)) {
-        LLVMTypeRef type = kiln_vector_type(e, e->i1);
-        w->masks[number(w, block)] = LLVMBuildAlloca(e->builder, type, "mask");
-        LLVMBuildStore(e->builder, LLVMConstNull(type), w->masks[number(w, block)]);
-    }
+    if (kiln_block_is_masked(block))
+        w->masks[number(w, block)] =
+            LLVMBuildAlloca(e->builder, kiln_vector_type(e, e->i1), "mask");
 }
 
 static LLVMValueRef incoming(LLVMValueRef phi, const kiln_block *from)
@@ -228,13 +230,13 @@ static void emit_block(writer *w, const kiln_block *block)
 {
     kiln_emitter *e = &w->e;
     LLVMPositionBuilderAtEnd(e->builder, start(w, block));
-    e->mask = take(e, w->masks[number(w, block)], LLVMConstNull);
+    e->mask = take(w, w->masks[number(w, block)], LLVMConstNull);
     KILN_EACH_PHI (phi, block->ref) {
         const kiln_form *variables = g_hash_table_lookup(w->phis, phi);
         kiln_form *form = kiln_form_of(e, phi);
-        form->base = take(e, variables->base, LLVMGetPoison);
-        form->holds = take(e, variables->holds, LLVMGetPoison);
-        form->vector = take(e, variables->vector, LLVMGetPoison);
+        form->base = take(w, variables->base, LLVMGetPoison);
+        form->holds = take(w, variables->holds, LLVMGetPoison);
+        form->vector = take(w, variables->vector, LLVMGetPoison);
     }
     if (e->mask && block->may_be_empty && !is_harmless(block))
         skip_if_empty(w, block);
@@ -265,6 +267,7 @@ static void emit_function(writer *w, LLVMValueRef scalar)
     }
     /* A skipped block's values reach only blocks that are skipped too, but LLVM cannot see that. */
     kiln_shim_repair_ssa(e->function);
+    kiln_shim_promote(e->function, (kiln_shim_mailbox *)w->mailboxes->data, w->mailboxes->len);
 }
 
 LLVMValueRef kiln_vectorise(kiln_unit *unit, LLVMValueRef function,
@@ -276,6 +279,7 @@ LLVMValueRef kiln_vectorise(kiln_unit *unit, LLVMValueRef function,
     g_autofree LLVMBasicBlockRef *starts =
         g_new0(LLVMBasicBlockRef, LLVMCountBasicBlocks(function));
     g_autofree LLVMValueRef *masks = g_new0(LLVMValueRef, LLVMCountBasicBlocks(function));
+    g_autoptr(GArray) mailboxes = g_array_new(false, false, sizeof(kiln_shim_mailbox));
     writer w = {
         .e = {.width = options->width,
               .context = unit->context,
@@ -288,6 +292,7 @@ LLVMValueRef kiln_vectorise(kiln_unit *unit, LLVMValueRef function,
         .starts = starts,
         .masks = masks,
         .phis = phis,
+        .mailboxes = mailboxes,
     };
     kiln_shapes_init(&w.e.shapes, function, KILN_ACROSS_LANES, options);
     emit_function(&w, function);

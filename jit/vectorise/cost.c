@@ -1,4 +1,6 @@
 /* Decides whether to vectorise a function, and how many registers' worth of lanes to interleave. */
+#include "jit/vectorise/cost.h"
+
 #include "jit/ir/builtins.h"
 #include "jit/ir/reductions.h"
 #include "jit/vectorise/bundles.h"
@@ -8,11 +10,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Costs are in simple instructions. */
-static const double math_cost = 20, division_cost = 5;
-static const double gather_cost = 2.5, strided_cost = 1, lane_loop_cost = 3; /* for each lane */
+static const double math_cost = 20, division_cost = 5, double_product_cost = 18;
+/* For each lane. No x86 gathers or scatters anything narrower than 32 bits. */
+static const double strided_cost = 1, lane_loop_cost = 3, scatter_cost = 4, narrow_cost = 4.5;
 /* In a loop whose length depends on data, lanes idle until the slowest is done. */
 static const double idle_factor = 2;
+/* A processor runs more scalar instructions at once than vector ones. */
+static const double scalar_discount = 0.8;
 
 static bool is_element(LLVMTypeRef type)
 {
@@ -88,7 +92,7 @@ static double registers(const kiln_shapes *shapes, LLVMTypeRef type)
     return fmax(1, bytes / shapes->options.isa.register_bytes);
 }
 
-static double scalar_cost(LLVMValueRef instruction)
+double kiln_scalar_cost(LLVMValueRef instruction)
 {
     if (LLVMIsAPHINode(instruction) || LLVMIsAGetElementPtrInst(instruction))
         return 0;
@@ -109,9 +113,21 @@ static double access_cost(const kiln_shapes *shapes, const kiln_block *block, LL
         return registers(shapes, type);
     const kiln_bundle *bundle = kiln_bundle_of(shapes, access);
     if (bundle)
-        return shapes->options.width * gather_cost / bundle->count;
-    bool strided = address.kind != KILN_SHAPE_VARYING && !kiln_block_is_masked(block);
-    return shapes->options.width * (strided ? strided_cost : gather_cost);
+        return shapes->options.width * KILN_GATHER_COST / bundle->count;
+    if (address.kind != KILN_SHAPE_VARYING && !kiln_block_is_masked(block))
+        return shapes->options.width * strided_cost;
+    if (LLVMABISizeOfType(shapes->layout, type) < 4)
+        return shapes->options.width * narrow_cost;
+    return shapes->options.width * (LLVMIsAStoreInst(access) ? scatter_cost : KILN_GATHER_COST);
+}
+
+/* Carries pass between the halves of such integers one lane at a time. */
+static bool is_wide_arithmetic(LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) > 64 &&
+           (kiln_ir_is(instruction, LLVMAdd) || kiln_ir_is(instruction, LLVMSub) ||
+            kiln_ir_is(instruction, LLVMMul) || kiln_is_division(instruction));
 }
 
 static double vector_cost(const kiln_shapes *shapes, const kiln_block *block,
@@ -120,7 +136,7 @@ static double vector_cost(const kiln_shapes *shapes, const kiln_block *block,
     if (LLVMIsATerminatorInst(instruction))
         return block->divergent ? 4 : 1;
     if (kiln_shape_of(shapes, instruction).kind == KILN_SHAPE_LINEAR)
-        return scalar_cost(instruction);
+        return kiln_scalar_cost(instruction);
     if (kiln_is_plain_access(instruction))
         return access_cost(shapes, block, instruction);
     if (LLVMIsAPHINode(instruction))
@@ -129,44 +145,40 @@ static double vector_cost(const kiln_shapes *shapes, const kiln_block *block,
         kiln_shape_of(shapes, LLVMGetOperand(instruction, 0)).stride == 0)
         return 2 * registers(shapes, LLVMTypeOf(LLVMGetOperand(instruction, 1)));
     if (kiln_is_combined_atomic(shapes, instruction))
-        return 2 * scalar_cost(instruction);
+        return 2 * kiln_scalar_cost(instruction);
+    if (kiln_shim_is_double_product(instruction))
+        return double_product_cost * registers(shapes, LLVMTypeOf(instruction)) / 2;
+    if (is_wide_arithmetic(instruction))
+        return shapes->options.width * (lane_loop_cost + kiln_scalar_cost(instruction));
     if (LLVMIsACallInst(instruction) ? !kiln_is_vector_call(shapes, instruction)
                                      : kiln_shim_has_effects(instruction))
-        return shapes->options.width * fmax(lane_loop_cost, scalar_cost(instruction));
-    return scalar_cost(instruction) * registers(shapes, LLVMTypeOf(instruction));
+        return shapes->options.width * fmax(lane_loop_cost, kiln_scalar_cost(instruction));
+    return kiln_scalar_cost(instruction) * registers(shapes, LLVMTypeOf(instruction));
 }
 
-static bool ends_on_data(const kiln_shapes *shapes, const kiln_loop *loop)
+kiln_costs kiln_costs_of(const kiln_shapes *shapes, const kiln_block *block)
 {
-    for (const kiln_block *block = loop->header; block <= loop->latch; block++) {
-        if (!block->divergent || MAX(block->successors[0], block->successors[1]) <= loop->latch)
-            continue;
-        LLVMValueRef condition = LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ref));
-        if (kiln_shape_of(shapes, condition).kind == KILN_SHAPE_VARYING)
-            return true;
+    kiln_costs costs = {0};
+    KILN_EACH_INSTRUCTION (instruction, block->ref) {
+        costs.scalar += kiln_scalar_cost(instruction);
+        costs.lane += vector_cost(shapes, block, instruction) / shapes->options.width;
     }
-    return false;
+    /* A vector runs the block if any lane does. */
+    costs.scalar *= block->share;
+    costs.lane *= fmin(1, block->share * shapes->options.width);
+    costs.lane *= block->loop && block->loop->uneven ? idle_factor : 1;
+    return costs;
 }
 
 static bool vector_wins(const kiln_shapes *shapes)
 {
-    g_autoptr(GHashTable) uneven = g_hash_table_new(NULL, NULL);
-    double scalar = 0, vector = 0;
+    double gain = 0;
     for (unsigned i = 0; i < shapes->flow.count; i++) {
-        const kiln_block *block = &shapes->flow.blocks[i];
-        kiln_loop *loop = block->loop;
-        if (loop && loop->header == block &&
-            (g_hash_table_contains(uneven, loop->parent) || ends_on_data(shapes, loop)))
-            g_hash_table_add(uneven, loop);
-        double idling = g_hash_table_contains(uneven, loop) ? idle_factor : 1;
-        KILN_EACH_INSTRUCTION (instruction, block->ref) {
-            scalar +=
-                kiln_block_frequency(block) * scalar_cost(instruction) * shapes->options.width;
-            vector +=
-                kiln_block_frequency(block) * vector_cost(shapes, block, instruction) * idling;
-        }
+        kiln_costs costs = kiln_costs_of(shapes, &shapes->flow.blocks[i]);
+        gain += kiln_block_frequency(&shapes->flow.blocks[i]) *
+                (scalar_discount * costs.scalar - costs.lane);
     }
-    return vector < scalar;
+    return gain > 0;
 }
 
 static double vector_registers(const kiln_shapes *shapes, LLVMValueRef value)

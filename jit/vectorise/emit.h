@@ -70,8 +70,6 @@ bool kiln_is_vector_call(const kiln_shapes *shapes, LLVMValueRef call);
 /* Whether the lanes' atomic updates are combined into one. */
 bool kiln_is_combined_atomic(const kiln_shapes *shapes, LLVMValueRef instruction);
 
-/* ---- For explanations */
-
 /* The first instruction that cannot be vectorised, or NULL. */
 LLVMValueRef kiln_vectorise_obstacle(const kiln_shapes *shapes);
 

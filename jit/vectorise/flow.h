@@ -19,6 +19,7 @@ struct kiln_loop {
     kiln_block *header, *latch;
     unsigned depth;
     bool divergent; /* lanes may leave in different iterations */
+    bool uneven;    /* data decides when they leave it, or a loop around it */
 };
 
 /* Blocks lie in one array, in the order they run, so their addresses compare. */
@@ -32,6 +33,7 @@ struct kiln_block {
     bool may_be_empty;  /* control may arrive with no lane on */
     bool joins;         /* lanes may arrive by different edges, or at different times */
     bool after_effect;  /* a side effect may have happened before it starts */
+    double share;       /* a guess at the part of the lanes that pass through it */
 };
 
 typedef struct {

@@ -124,6 +124,58 @@ static bool sweep_block(kiln_shapes *shapes, kiln_block *block)
     return kiln_flow_advance(block, has_effect) || changed;
 }
 
+static bool branches_on_data(const kiln_shapes *shapes, const kiln_block *block)
+{
+    return block->divergent &&
+           kiln_shape_of(shapes, LLVMGetCondition(LLVMGetBasicBlockTerminator(block->ref))).kind ==
+               KILN_SHAPE_VARYING;
+}
+
+static bool may_leave(const kiln_block *block, const kiln_loop *loop)
+{
+    return loop && MAX(block->successors[0], block->successors[1]) > loop->latch;
+}
+
+static bool ends_on_data(const kiln_shapes *shapes, const kiln_loop *loop)
+{
+    for (const kiln_block *block = loop->header; block <= loop->latch; block++)
+        if (branches_on_data(shapes, block) && may_leave(block, loop))
+            return true;
+    return false;
+}
+
+static bool is_empty(const kiln_block *block)
+{
+    return block->successor_count == 1 &&
+           LLVMIsATerminatorInst(LLVMGetFirstInstruction(block->ref));
+}
+
+/* Data sends half of the lanes each way, where both have work. A guard mostly lets them through. */
+static void guess_shares(const kiln_shapes *shapes)
+{
+    const kiln_flow *flow = &shapes->flow;
+    flow->blocks->share = 1;
+    for (const kiln_block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
+        bool splits = branches_on_data(shapes, block) && !may_leave(block, block->loop) &&
+                      !is_empty(block->successors[0]) && !is_empty(block->successors[1]);
+        for (unsigned i = 0; i < block->successor_count; i++) {
+            kiln_block *next = block->successors[i];
+            if (next > block)
+                next->share = MIN(1, next->share + block->share / (splits ? 2 : 1));
+        }
+    }
+}
+
+static void find_uneven_loops(const kiln_shapes *shapes)
+{
+    const kiln_flow *flow = &shapes->flow;
+    for (const kiln_block *block = flow->blocks; block < flow->blocks + flow->count; block++) {
+        kiln_loop *loop = block->loop;
+        if (loop && loop->header == block)
+            loop->uneven = (loop->parent && loop->parent->uneven) || ends_on_data(shapes, loop);
+    }
+}
+
 void kiln_shapes_init(kiln_shapes *shapes, LLVMValueRef function, kiln_extent extent,
                       const kiln_vector_options *options)
 {
@@ -137,6 +189,8 @@ void kiln_shapes_init(kiln_shapes *shapes, LLVMValueRef function, kiln_extent ex
         for (unsigned i = 0; i < shapes->flow.count; i++)
             changed |= sweep_block(shapes, &shapes->flow.blocks[i]);
     }
+    find_uneven_loops(shapes);
+    guess_shares(shapes);
     shapes->bundles = g_hash_table_new_full(NULL, NULL, NULL, g_rc_box_release);
     if (extent == KILN_ACROSS_LANES)
         kiln_find_bundles(shapes);

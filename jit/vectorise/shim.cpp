@@ -60,25 +60,65 @@ unsigned kiln_shim_find_loops(LLVMValueRef function, kiln_shim_loop *loops)
     return count;
 }
 
+static void repair_uses(const DominatorTree &dominators, Instruction &definition)
+{
+    BasicBlock *home = definition.getParent(), *above = home;
+    SmallVector<Use *> strays;
+    for (Use &use : definition.uses()) {
+        auto *user = cast<Instruction>(use.getUser());
+        if (dominators.dominates(home, user->getParent()) || dominators.dominates(&definition, use))
+            continue;
+        strays.push_back(&use);
+        auto *phi = dyn_cast<PHINode>(user);
+        above = dominators.findNearestCommonDominator(above, phi ? phi->getIncomingBlock(use)
+                                                                 : user->getParent());
+    }
+    if (strays.empty())
+        return;
+    SSAUpdater updater;
+    updater.Initialize(definition.getType(), "");
+    /* Or the value would be kept alive all round an enclosing loop. */
+    updater.AddAvailableValue(above, PoisonValue::get(definition.getType()));
+    updater.AddAvailableValue(home, &definition);
+    for (Use *use : strays)
+        updater.RewriteUseAfterInsertions(*use);
+}
+
 void kiln_shim_repair_ssa(LLVMValueRef function)
 {
     auto *body = unwrap<Function>(function);
     const DominatorTree dominators(*body);
-    SSAUpdater updater;
     for (BasicBlock &block : *body)
-        for (Instruction &definition : block) {
-            bool started = false;
-            for (Use &use : make_early_inc_range(definition.uses())) {
-                if (dominators.dominates(&block, cast<Instruction>(use.getUser())->getParent()) ||
-                    dominators.dominates(&definition, use))
-                    continue;
-                if (!std::exchange(started, true)) {
-                    updater.Initialize(definition.getType(), "");
-                    updater.AddAvailableValue(&block, &definition);
-                }
-                updater.RewriteUseAfterInsertions(use);
-            }
-        }
+        if (dominators.isReachableFromEntry(&block))
+            for (Instruction &definition : block)
+                repair_uses(dominators, definition);
+}
+
+static void promote(const DominatorTree &dominators, const LoopInfo &loops,
+                    const kiln_shim_mailbox &mailbox)
+{
+    auto *variable = unwrap<AllocaInst>(mailbox.variable);
+    BasicBlock *reader = unwrap(mailbox.reader), *above = reader;
+    SmallVector<Instruction *> accesses;
+    for (User *user : variable->users()) {
+        accesses.push_back(cast<Instruction>(user));
+        above = dominators.findNearestCommonDominator(above, accesses.back()->getParent());
+    }
+    for (const Loop *loop; (loop = loops.getLoopFor(above)) && !loop->contains(reader);)
+        above = dominators.getNode(loop->getHeader())->getIDom()->getBlock();
+    accesses.push_back(
+        new StoreInst(unwrap(mailbox.empty), variable, above->getFirstInsertionPt()));
+    SSAUpdater updater;
+    LoadAndStorePromoter(accesses, updater).run(accesses);
+    variable->eraseFromParent();
+}
+
+void kiln_shim_promote(LLVMValueRef function, const kiln_shim_mailbox *mailboxes, unsigned count)
+{
+    const DominatorTree dominators(*unwrap<Function>(function));
+    const LoopInfo loops(dominators);
+    for (const kiln_shim_mailbox &mailbox : ArrayRef(mailboxes, count))
+        promote(dominators, loops, mailbox);
 }
 
 LLVMBasicBlockRef kiln_shim_split_before(LLVMValueRef instruction)
@@ -228,31 +268,15 @@ LLVMValueRef kiln_shim_precede_loop(LLVMBasicBlockRef *blocks, unsigned count)
     return wrap(copy_of(test));
 }
 
-static MDNode *loop_hint(LLVMBasicBlockRef latch, const char *name, unsigned bits, unsigned value)
+void kiln_shim_hint_loop(LLVMBasicBlockRef latch, const char *name, unsigned value)
 {
     LLVMContext &context = unwrap(latch)->getContext();
-    Constant *number = ConstantInt::get(Type::getIntNTy(context, bits), value);
-    return MDNode::get(context, {MDString::get(context, name), ConstantAsMetadata::get(number)});
-}
-
-static void set_loop_hints(LLVMBasicBlockRef latch, ArrayRef<Metadata *> hints)
-{
-    SmallVector<Metadata *> operands{nullptr};
-    operands.append(hints.begin(), hints.end());
-    MDNode *loop = MDNode::getDistinct(unwrap(latch)->getContext(), operands);
+    MDNode *hint = MDNode::get(
+        context, {MDString::get(context, name),
+                  ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), value))});
+    MDNode *loop = MDNode::getDistinct(context, {nullptr, hint});
     loop->replaceOperandWith(0, loop);
     unwrap(latch)->getTerminator()->setMetadata(LLVMContext::MD_loop, loop);
-}
-
-void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips)
-{
-    set_loop_hints(latch, loop_hint(latch, "llvm.loop.unroll.count", 32, trips));
-}
-
-void kiln_shim_suit_short_loop(LLVMBasicBlockRef latch, bool mask)
-{
-    set_loop_hints(latch, {loop_hint(latch, "llvm.loop.interleave.count", 32, 1),
-                           loop_hint(latch, "llvm.loop.vectorize.predicate.enable", 1, mask)});
 }
 
 bool kiln_shim_was_vectorised(LLVMBasicBlockRef latch)

@@ -16,6 +16,13 @@ typedef struct {
 unsigned kiln_shim_find_loops(LLVMValueRef function, kiln_shim_loop *loops);
 /* Adds phis wherever a definition no longer dominates a use; on the other paths it is poison. */
 void kiln_shim_repair_ssa(LLVMValueRef function);
+/* A variable that holds a value only on the way to one block, which empties it. */
+typedef struct {
+    LLVMValueRef variable, empty;
+    LLVMBasicBlockRef reader;
+} kiln_shim_mailbox;
+/* Makes phis of them, looking only along that way: mem2reg would search the function for each. */
+void kiln_shim_promote(LLVMValueRef function, const kiln_shim_mailbox *mailboxes, unsigned count);
 /* Moves the instruction and all after it into a new block. */
 LLVMBasicBlockRef kiln_shim_split_before(LLVMValueRef instruction);
 /* Has the builder start a block that runs just before the instruction, if the condition holds. */
@@ -41,11 +48,8 @@ LLVMValueRef kiln_shim_splat_value(LLVMValueRef vector);
  * says so. The header is first, and last is an empty latch after the one exiting branch, whose copy
  * is returned. */
 LLVMValueRef kiln_shim_precede_loop(LLVMBasicBlockRef *blocks, unsigned count);
-/* For the loop-unroll pass; one trip means none. */
-void kiln_shim_request_unrolling(LLVMBasicBlockRef latch, unsigned trips);
-/* For the loop-vectorize pass: one vector a trip and, if asked, a mask for the last. It does not
- * insist, which would let that pass reorder sums of floats. */
-void kiln_shim_suit_short_loop(LLVMBasicBlockRef latch, bool mask);
+/* Replaces all hints on a loop with this one. */
+void kiln_shim_hint_loop(LLVMBasicBlockRef latch, const char *name, unsigned value);
 /* True as well of the scalar loop that follows the vector one. */
 bool kiln_shim_was_vectorised(LLVMBasicBlockRef latch);
 

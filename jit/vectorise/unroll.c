@@ -1,46 +1,12 @@
 /* Has LLVM unroll the loops in which each lane walks along a row of its own, so that the
  * accesses of several trips make a bundle. */
 #include "jit/ir/ir.h"
+#include "jit/vectorise/advance.h"
 #include "jit/vectorise/bundles.h"
 #include "jit/vectorise/rules.h"
 #include "jit/vectorise/shim.h"
-#include "jit/vectorise/sums.h"
-
-#include <stdlib.h>
 
 enum { MAX_TRIPS = 4, MAX_INSTRUCTIONS = 100 };
-
-/* What a trip adds to the value, or 0 if it is no counter of the loop. */
-static int64_t step_of(const kiln_shapes *shapes, const kiln_loop *loop, LLVMValueRef value)
-{
-    if (!LLVMIsAPHINode(value) || LLVMGetInstructionParent(value) != loop->header->ref)
-        return 0;
-    LLVMValueRef next =
-        LLVMGetIncomingValue(value, LLVMGetIncomingBlock(value, 0) != loop->latch->ref);
-    if (LLVMIsAGetElementPtrInst(next)) {
-        kiln_sum sum = kiln_sum_of(shapes->layout, next);
-        return sum.pointer == value && sum.count == 0 ? sum.offset : 0;
-    }
-    bool counts = kiln_ir_is(next, LLVMAdd) && LLVMGetOperand(next, 0) == value &&
-                  LLVMIsAConstantInt(LLVMGetOperand(next, 1));
-    return counts ? CLAMP(LLVMConstIntGetSExtValue(LLVMGetOperand(next, 1)), -64, 64) : 0;
-}
-
-/* How many bytes the address moves in a trip, or 0 if that is not constant. */
-static int64_t advance_of(const kiln_shapes *shapes, const kiln_loop *loop, LLVMValueRef address)
-{
-    kiln_sum sum = kiln_sum_of(shapes->layout, address);
-    int64_t bytes = 0;
-    for (unsigned i = 0; i <= sum.count; i++) {
-        kiln_term term = i < sum.count ? sum.terms[i] : (kiln_term){sum.pointer, true, 1};
-        int64_t step = step_of(shapes, loop, term.value);
-        if (!step && LLVMIsAInstruction(term.value) &&
-            kiln_loop_contains(loop, kiln_block_of(shapes, term.value)))
-            return 0;
-        bytes += step * term.scale;
-    }
-    return llabs(bytes);
-}
 
 static unsigned trips_to_unroll(const kiln_shapes *shapes, const kiln_loop *loop)
 {
@@ -53,7 +19,7 @@ static unsigned trips_to_unroll(const kiln_shapes *shapes, const kiln_loop *loop
             if (block->waiting->len != loop->header->waiting->len ||
                 !kiln_wants_bundle(shapes, instruction))
                 continue;
-            int64_t bytes = advance_of(shapes, loop, kiln_access_address(instruction));
+            int64_t bytes = kiln_advance_of(shapes, loop, kiln_access_address(instruction));
             if (bytes > 0 && KILN_BUNDLE_BYTES % bytes == 0)
                 trips = MAX(trips, MIN(KILN_BUNDLE_BYTES / bytes, MAX_TRIPS));
         }
@@ -68,7 +34,7 @@ static bool mark_loops(LLVMValueRef function, const kiln_vector_options *options
     for (unsigned i = 0; i < shapes.flow.loops->len; i++) {
         const kiln_loop *loop = shapes.flow.loops->pdata[i];
         unsigned trips = loop->divergent ? 1 : trips_to_unroll(&shapes, loop);
-        kiln_shim_request_unrolling(loop->latch->ref, trips);
+        kiln_shim_hint_loop(loop->latch->ref, "llvm.loop.unroll.count", trips);
         any |= trips > 1;
     }
     return any;

@@ -42,6 +42,11 @@ typedef struct {
 
 /* The width at which the function should run fastest; 1 if it is better left scalar. */
 unsigned kiln_vectorise_width(LLVMValueRef function, const kiln_vector_options *options);
+/* Gives a copy for one work-item that has vectors of its own, or NULL if that would not be faster
+ * than scalar code and, if they are an option, vectors across work-items. */
+kiln_status kiln_vectorise_within(kiln_unit *unit, LLVMValueRef function,
+                                  const kiln_vector_options *options, bool across,
+                                  LLVMValueRef *better);
 /* Unrolls the loops in which each lane walks along a row of its own. */
 kiln_status kiln_vectorise_unroll_rows(kiln_unit *unit, LLVMValueRef function,
                                        const kiln_vector_options *options);

@@ -46,6 +46,31 @@ static LLVMValueRef divide(kiln_emitter *e, LLVMValueRef instruction)
     return LLVMBuildBinOp(e->builder, opcode, a, b, "");
 }
 
+/* Nor does one multiply them to 128 bits, so that is built from products of 32-bit halves. */
+static LLVMValueRef multiply_in_halves(kiln_emitter *e, LLVMValueRef product)
+{
+    LLVMBuilderRef b = e->builder;
+    LLVMValueRef shift = kiln_splat(e, kiln_int64(e, 32));
+    LLVMValueRef mask = kiln_splat(e, kiln_int64(e, UINT32_MAX)), whole[2], low[2], high[2];
+    for (unsigned i = 0; i < 2; i++) {
+        whole[i] = LLVMBuildTrunc(b, vector_operand(e, product, i), LLVMTypeOf(mask), "");
+        low[i] = LLVMBuildAnd(b, whole[i], mask, "");
+        high[i] = LLVMBuildLShr(b, whole[i], shift, "");
+    }
+    LLVMValueRef carry = LLVMBuildLShr(b, LLVMBuildMul(b, low[0], low[1], ""), shift, "");
+    LLVMValueRef upper = LLVMBuildMul(b, high[0], high[1], "");
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef middle = LLVMBuildAdd(b, LLVMBuildMul(b, high[i], low[!i], ""), carry, "");
+        upper = LLVMBuildAdd(b, upper, LLVMBuildLShr(b, middle, shift, ""), "");
+        carry = LLVMBuildAnd(b, middle, mask, "");
+    }
+    LLVMTypeRef type = kiln_vector_type(e, LLVMTypeOf(product));
+    LLVMValueRef lower = LLVMBuildZExt(b, LLVMBuildMul(b, whole[0], whole[1], ""), type, "");
+    upper = LLVMBuildShl(b, LLVMBuildZExt(b, upper, type, ""),
+                         kiln_splat(e, LLVMConstInt(LLVMTypeOf(product), 64, false)), "");
+    return LLVMBuildOr(b, upper, lower, "");
+}
+
 /* Uniform operands stay scalar, so that the back end sees a gather's base. */
 static LLVMValueRef address(kiln_emitter *e, LLVMValueRef gep)
 {
@@ -146,5 +171,7 @@ LLVMValueRef kiln_emit_wide(kiln_emitter *e, LLVMValueRef instruction)
         return address(e, instruction);
     if (kiln_is_division(instruction))
         return divide(e, instruction);
+    if (kiln_shim_is_double_product(instruction))
+        return multiply_in_halves(e, instruction);
     return with_flags(operate(e, instruction), instruction);
 }

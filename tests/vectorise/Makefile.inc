@@ -20,4 +20,5 @@ EXTRA_DIST += \
 	tests/vectorise/kernels/indices.c \
 	tests/vectorise/kernels/memory.c \
 	tests/vectorise/kernels/on_host.c \
-	tests/vectorise/kernels/random.h
+	tests/vectorise/kernels/random.h \
+	tests/vectorise/kernels/within.c

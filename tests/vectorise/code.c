@@ -149,6 +149,35 @@ START_TEST(chasing_pointers_stays_scalar)
 }
 END_TEST
 
+START_TEST(searching_bytes_and_taking_many_ways_stay_scalar)
+{
+    static const char *const bodies[] = {
+        "const char *at = (char *)x + 256 * i; while (*at != 7) at++; x[i] = at - (char *)x;",
+        "#define ARM(c) case c: for (int j = 0; j < x[c]; j++) y = y * (c + 3) + x[y & 63]; "
+        "break;\n"
+        "int y = x[i];\n"
+        "switch (y & 7) { ARM(0) ARM(1) ARM(2) ARM(3) ARM(4) ARM(5) ARM(6) ARM(7) }\n"
+        "x[i] = y;",
+    };
+    ck_assert_uint_eq(
+        vector_width(test_format(
+            "KILN_KERNEL void k(int *x) {\nsize_t i = kiln_global_id(0);\n%s\n}\n", bodies[_i])),
+        1);
+}
+END_TEST
+
+START_TEST(own_row_of_each_item_is_walked_with_vectors)
+{
+    const char *text =
+        assembly(levels[_i].arch, "KILN_KERNEL void k(float *y, const float *x, int n) {\n"
+                                  "    size_t row = kiln_global_id(0) * n;\n"
+                                  "    for (int j = 0; j < n; j++) y[row + j] = 3 * x[row + j];\n"
+                                  "}\n");
+    ck_assert(matches(text, levels[_i].multiply));
+    ck_assert(!matches(text, "gather|scatter|unpck"));
+}
+END_TEST
+
 START_TEST(too_much_private_memory_is_refused_by_name)
 {
     kiln_module *module = module_of("KILN_KERNEL void hoard(int *x) {\n"
@@ -173,5 +202,8 @@ TEST_SUITE(code)
     tcase_add_test(tests, code_after_optional_barriers_is_not_copied_for_each);
     tcase_add_test(tests, plain_clang_does_not_copy_a_barrier_into_both_arms);
     tcase_add_test(tests, chasing_pointers_stays_scalar);
+    tcase_add_loop_test(tests, searching_bytes_and_taking_many_ways_stay_scalar, 0, 2);
+    tcase_add_loop_test(tests, own_row_of_each_item_is_walked_with_vectors, 0,
+                        G_N_ELEMENTS(levels));
     tcase_add_test(tests, too_much_private_memory_is_refused_by_name);
 }

@@ -9,6 +9,8 @@ static const struct {
     int count;
 } kernels[] = {
     {"x = x * 3 + in[ID + k]; if (x & 64) OUT(k % SLOTS) = x;", 130},
+    /* Long enough to get a single version, which must then mind the end of the row. */
+    {"x = (x ^ x >> 7) * (2 * k + 33) + n; x ^= x << 9; x += x >> 3;", 700},
     {"shared[ME] = x; kiln_barrier(); x = x * 3 + shared[(ME + k) % GROUP]; kiln_barrier();", 9},
 };
 

@@ -23,6 +23,14 @@ START_TEST(kernels_match_host_c_at_every_width)
 }
 END_TEST
 
+START_TEST(vectors_within_an_item_match_host_c)
+{
+    static const test_variant chosen[] = {{"cpu", 0, 0}, {"x86-64", 0, 0}};
+    test_compare_with_host(test_source_path("tests/vectorise/kernels/within.c"), ranges,
+                           G_N_ELEMENTS(ranges), chosen, G_N_ELEMENTS(chosen));
+}
+END_TEST
+
 START_TEST(groups_narrower_than_a_vector_match_host_c)
 {
     static const test_range narrow[] = {{{6, 9, 4}, {3, 3, 2}}, {{2, 64, 1}, {1, 32, 1}}};
@@ -43,6 +51,7 @@ TEST_SUITE(results)
 {
     tcase_add_loop_test(tests, kernels_match_host_c_at_every_width, 0,
                         G_N_ELEMENTS(files) * G_N_ELEMENTS(variants));
+    tcase_add_test(tests, vectors_within_an_item_match_host_c);
     tcase_add_test(tests, groups_narrower_than_a_vector_match_host_c);
     tcase_add_loop_test(tests, shapes_that_trouble_back_ends_match_host_c, 0, test_device_count());
 }

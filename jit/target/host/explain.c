@@ -131,6 +131,11 @@ void kiln_host_explain(const kiln_host_kernel *k, const kiln_region *region,
             ? g_strdup("")
             : g_strdup_printf("part %td of %u between barriers: ", region - k->regions + 1,
                               k->function_count);
+    if (region->within) {
+        kiln_remark(k->unit, k->name,
+                    "%svectorised within each work-item, whose own data is adjacent", part);
+        return;
+    }
     options.optimistic = kiln_vectorise_possible(region->function, &options);
     g_auto(kiln_shapes) shapes;
     kiln_shapes_init(&shapes, region->function, KILN_ACROSS_LANES, &options);

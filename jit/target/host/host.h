@@ -49,6 +49,7 @@ typedef struct {
     LLVMValueRef function, fallback; /* the second runs where the first cannot */
     unsigned width, fallback_width;
     bool ragged; /* a row may end within a vector */
+    bool within; /* the width is 1, and each work-item has vectors of its own */
 } kiln_region;
 
 /* No barrier leads back to region 0, so its number is free. */

@@ -13,6 +13,8 @@
 enum { MAX_PRIVATE_BYTES = 1 << 30 };
 /* Interleaving stops before the private memory of one vector outgrows the first cache. */
 enum { CACHED_PRIVATE_BYTES = 16 << 10 };
+/* A longer region gets only the version that assumes nothing, and compiles in half the time. */
+enum { MAX_COPIED_INSTRUCTIONS = 5000 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
@@ -90,17 +92,9 @@ static unsigned choose_width(const kiln_host_kernel *k, const kiln_region *regio
     return width;
 }
 
-static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
+/* fixed is the width that sub-groups need, or 0. */
+static kiln_status lay_vectors_across(kiln_host_kernel *k, kiln_region *region, unsigned fixed)
 {
-    if (k->stepped) {
-        region->width = k->block_items = 1;
-        return KILN_OK;
-    }
-    KILN_TRY(kiln_unit_run_on(k->unit, region->function, region_passes));
-    KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
-    KILN_TRY(kiln_host_finish_dead_ends(k, region->function));
-    unsigned fixed;
-    KILN_TRY(kiln_host_subgroup_width(k, region->function, &fixed));
     kiln_vector_options options = options_for(k, region, narrow_width(k), true);
     if (k->unit->variant.vector_width != 1 && !k->turns) {
         KILN_TRY(kiln_vectorise_unroll_rows(k->unit, region->function, &options));
@@ -113,16 +107,22 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
     if (region->width == 1)
         return KILN_OK;
 
-    bool may_bail_out;
-    options = options_for(k, region, region->width, true);
-    KILN_TRY(kiln_vectorise_pace_loops(k->unit, region->function, &options));
-    LLVMValueRef wide = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
+    bool optimistic = kiln_ir_size(region->function) <= MAX_COPIED_INSTRUCTIONS,
+         may_bail_out = false;
+    options = options_for(k, region, region->width, optimistic);
+    LLVMValueRef wide = NULL;
+    if (optimistic) {
+        KILN_TRY(kiln_vectorise_pace_loops(k->unit, region->function, &options));
+        wide = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
+    }
     region->ragged = !k->local_size[0] || k->local_size[0] % region->width;
     if (region->ragged) {
         kiln_host_guard_row_end(k, region);
         KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
     }
-    if (may_bail_out || region->ragged) {
+    if (!optimistic) {
+        wide = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
+    } else if (may_bail_out || region->ragged) {
         region->fallback_width = fixed ? fixed : MIN(region->width, narrow_width(k));
         options = options_for(k, region, region->fallback_width, false);
         region->fallback = kiln_vectorise(k->unit, region->function, &options, &may_bail_out);
@@ -130,6 +130,53 @@ static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
     LLVMDeleteFunction(region->function);
     region->function = wide;
     return KILN_OK;
+}
+
+/* A kernel that cannot tell its work-items apart is meant to have just one. */
+static bool tells_items_apart(const kiln_host_kernel *k)
+{
+    KILN_EACH_INSTRUCTION_IN (instruction, k->item) {
+        kiln_builtin builtin = kiln_builtin_called(instruction);
+        if (builtin == KILN_BUILTIN_GLOBAL_ID || builtin == KILN_BUILTIN_LOCAL_ID)
+            return true;
+    }
+    return false;
+}
+
+static kiln_status try_vectors_within(kiln_host_kernel *k, kiln_region *region)
+{
+    bool across = narrow_width(k) > 1 && k->private_bytes <= KILN_MAX_VECTORISED_PRIVATE_BYTES &&
+                  tells_items_apart(k);
+    kiln_vector_options options =
+        options_for(k, region, across ? narrow_width(k) : k->isa.register_bytes / 4, true);
+    LLVMValueRef better;
+    KILN_TRY(kiln_vectorise_within(k->unit, region->function, &options, across, &better));
+    if (!better)
+        return KILN_OK;
+    LLVMDeleteFunction(region->function);
+    region->function = better;
+    region->within = true;
+    region->width = 1;
+    k->block_items = MAX(k->block_items, 1);
+    if (k->unit->remarks)
+        kiln_host_explain(k, region, options);
+    return KILN_OK;
+}
+
+static kiln_status vectorise(kiln_host_kernel *k, kiln_region *region)
+{
+    if (k->stepped) {
+        region->width = k->block_items = 1;
+        return KILN_OK;
+    }
+    KILN_TRY(kiln_unit_run_on(k->unit, region->function, region_passes));
+    KILN_TRY(kiln_unit_run_on(k->unit, region->function, KILN_VECTORISE_PREPARATION));
+    KILN_TRY(kiln_host_finish_dead_ends(k, region->function));
+    unsigned fixed;
+    KILN_TRY(kiln_host_subgroup_width(k, region->function, &fixed));
+    if (!fixed && !k->unit->variant.vector_width && !k->turns)
+        KILN_TRY(try_vectors_within(k, region));
+    return region->within ? KILN_OK : lay_vectors_across(k, region, fixed);
 }
 
 static kiln_status check_private_memory(const kiln_host_kernel *k, const char *name)

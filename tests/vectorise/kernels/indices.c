@@ -35,3 +35,15 @@ TWICE(index_bits_are_masked,
 TWICE(edges_wrap_round,
       in[x == n ? 0 : x + 1] + in[x > 100 ? x - 1 : 7] + (x + n != 90) + ((uint32_t)x - n < 60))
 TWICE(indices_run_backwards, in[INPUTS - 1 - x] + in[INPUTS - 1 - 2 * x] + in[~x + 2000 + n])
+
+KERNEL(products_of_128_bits_keep_their_carries)
+{
+    uint64_t a = (uint64_t)MINE << 32 | in[ID / 2], b = ID % 3 ? ~(uint64_t)in[ID / 3] : a;
+    unsigned __int128 product = (unsigned __int128)a * b;
+    unsigned __int128 scaled = (unsigned __int128)b * 0xfedcba9876543211U;
+    OUT(0) = product >> 96;
+    OUT(1) = product >> 64;
+    OUT(2) = product >> 48;
+    OUT(3) = (scaled >> 64) ^ scaled;
+    OUT(4) = (__int128)(int64_t)a * (int64_t)b >> 70;
+}
