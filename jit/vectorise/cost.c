@@ -210,30 +210,39 @@ static double held_registers(const kiln_shapes *shapes, const kiln_loop *loop)
 
 /* Several vectors at once hide latency and share uniform work, but take registers, and time to
  * compile. */
-static unsigned interleaving(const kiln_shapes *shapes)
+static unsigned best_width(const kiln_shapes *shapes)
 {
-    double size = 0, held = 1;
+    unsigned width = shapes->options.width;
+    double size = 0, of_doubles = 0, held = 1;
     for (unsigned i = 0; i < shapes->flow.count; i++) {
         const kiln_block *block = &shapes->flow.blocks[i];
         bool is_cold = kiln_block_is_cold(block);
-        KILN_EACH_INSTRUCTION (instruction, block->ref)
-            if (kiln_shape_of(shapes, instruction).kind != KILN_SHAPE_LINEAR && !is_cold)
-                size += vector_cost(shapes, block, instruction);
+        KILN_EACH_INSTRUCTION (instruction, block->ref) {
+            if (kiln_shape_of(shapes, instruction).kind == KILN_SHAPE_LINEAR || is_cold)
+                continue;
+            double cost = vector_cost(shapes, block, instruction);
+            size += cost;
+            of_doubles += LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMDoubleTypeKind ? cost : 0;
+        }
     }
     for (unsigned i = 0; i < shapes->flow.loops->len; i++)
         held = fmax(held, held_registers(shapes, shapes->flow.loops->pdata[i]));
 
     double available = shapes->options.isa.mask_registers ? 32 : 16;
-    /* Straight code has little uniform work to share, but a second vector still fills its stalls.
-     */
-    if (4 * held <= available && size <= (shapes->flow.loops->len ? 150 : 40))
-        return 4;
-    return 2 * held <= available && size <= 300 ? 2 : 1;
+    bool loops = shapes->flow.loops->len;
+    /* Sixteen doubles take two registers, and many such would be spilled. Fewer than eight lanes
+     * lose more than they save. */
+    if (width == 16 && of_doubles > size / 2 && (loops ? held > available : size > 150))
+        return width / 2;
+    /* Straight code has little uniform work to share, but a second vector still fills stalls. */
+    if (4 * held <= available && size <= (loops ? 150 : 40))
+        return 4 * width;
+    return 2 * held <= available && size <= 300 ? 2 * width : width;
 }
 
 unsigned kiln_vectorise_width(LLVMValueRef function, const kiln_vector_options *options)
 {
     g_auto(kiln_shapes) shapes;
     kiln_shapes_init(&shapes, function, KILN_ACROSS_LANES, options);
-    return vector_wins(&shapes) ? options->width * interleaving(&shapes) : 1;
+    return vector_wins(&shapes) ? best_width(&shapes) : 1;
 }
