@@ -338,6 +338,36 @@ static void fft_pass(const problem *p)
     }
 }
 
+static void block_match(const problem *p)
+{
+    const uint8_t *frame = input(p, "frame"), *next = input(p, "next");
+    double *least = output(p, "least");
+    size_t width = whole(p, "width"), side = whole(p, "side"), across = p->global.size[0];
+    for (size_t block = 0; block < across * p->global.size[1]; block++) {
+        size_t corner = side * (block / across * width + block % across);
+        least[block] = INFINITY;
+        for (size_t d = 0, shifts = whole(p, "shifts"); d < shifts; d++) {
+            double sum = 0;
+            for (size_t n = 0; n < side * side; n++) {
+                size_t at = corner + n / side * width + n % side;
+                sum += abs(frame[at] - next[at + d * (width + 1)]);
+            }
+            least[block] = fmin(least[block], sum);
+        }
+    }
+}
+
+static void aggregate(const problem *p)
+{
+    const int32_t *start = input(p, "start"), *target = input(p, "target");
+    const float *features = input(p, "features");
+    double *sums = output(p, "sums");
+    size_t length = whole(p, "length");
+    for (size_t i = 0; i < p->global.size[0] * length; i++)
+        for (int32_t e = start[i / length]; e < start[i / length + 1]; e++)
+            sums[i] += features[target[e] * length + i % length];
+}
+
 #define NAMED(kernel) {#kernel, kernel}
 
 const reference fields_references[] = {
@@ -345,5 +375,6 @@ const reference fields_references[] = {
     NAMED(lennard_jones), NAMED(deposit),  NAMED(boltzmann),     NAMED(life),
     NAMED(heat_columns),  NAMED(sha1),     NAMED(edit_distance), NAMED(bitonic),
     NAMED(lower_bound),   NAMED(spheres),  NAMED(softmax),       NAMED(kmeans),
-    NAMED(dense),         NAMED(fft_pass), {NULL, NULL},
+    NAMED(dense),         NAMED(fft_pass), NAMED(block_match),   NAMED(aggregate),
+    {NULL, NULL},
 };
