@@ -2,6 +2,7 @@ jit_libjit_a_SOURCES += \
 	jit/target/spirv/addresses.c \
 	jit/target/spirv/aggregates.c \
 	jit/target/spirv/alignment.c \
+	jit/target/spirv/arrays.c \
 	jit/target/spirv/atomics.c \
 	jit/target/spirv/block_moves.c \
 	jit/target/spirv/build.c \

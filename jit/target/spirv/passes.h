@@ -13,6 +13,7 @@ enum { KILN_SPIRV_MAX_ALIGN = 64 };
 
 kiln_status kiln_spirv_keep_leavers(kiln_unit *unit);
 kiln_status kiln_spirv_wrap_kernels(kiln_unit *unit);
+kiln_status kiln_spirv_dissolve_arrays(kiln_unit *unit);
 kiln_status kiln_spirv_require_subgroups(kiln_unit *unit);
 kiln_status kiln_spirv_drop_hints(kiln_unit *unit);
 kiln_status kiln_spirv_expand_block_moves(kiln_unit *unit);

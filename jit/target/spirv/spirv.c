@@ -25,6 +25,7 @@ static const struct {
 } passes[] = {
     {"spirv-leavers", kiln_spirv_keep_leavers},
     {"spirv-entry-points", kiln_spirv_wrap_kernels},
+    {"spirv-arrays", kiln_spirv_dissolve_arrays},
     {"spirv-reductions", lower_reductions},
     {"spirv-subgroups", kiln_spirv_require_subgroups},
     {"spirv-hints", kiln_spirv_drop_hints},
