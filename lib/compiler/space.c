@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 4096, HASH_DIGITS = 32 };
+enum { BLOCK_BYTES = 4096, HASH_DIGITS = 32, MAX_TRIMS = 3 };
 /* A file's time of modification is when it was last used, to within this. */
 enum { TOUCH_SECONDS = 60 };
 
@@ -156,7 +156,7 @@ bool kiln_space_trim(const char *folder, uint64_t keep_bytes, kiln_space *left)
 
 /* ---- The tally, which spares a writer from listing the folder. It is a file with a byte for each
  * block in use: appending is atomic, so it needs no lock, and it has no contents to damage. It may
- * drift, mostly upwards, and each trim sets it right. */
+ * drift upwards, and each trim sets it right. */
 
 static uint64_t read_tally(int tally)
 {
@@ -173,18 +173,16 @@ static bool add_to_tally(int tally, uint64_t blocks)
 }
 
 /* Frees an eighth of the limit, so that the next trim is a long way off. The newest file is
- * known by its name, as a coarse or altered clock can make it seem the oldest. */
+ * known by its name, as a coarse or altered clock can make it seem the oldest. The tally is emptied
+ * before the folder is listed, so another process's file may be counted twice, but is not missed.
+ */
 static void trim_and_recount(const char *folder, const char *newest, int tally,
                              uint64_t limit_bytes)
 {
-    uint64_t before = read_tally(tally);
+    (void)!ftruncate(tally, 0);
     kiln_space left;
-    if (!trim(folder, newest, limit_bytes - (limit_bytes / 8), &left))
-        return;
-    uint64_t after = read_tally(tally);
-    uint64_t blocks = (left.bytes / BLOCK_BYTES) + (after > before ? after - before : 0);
-    if (tally >= 0 && kiln_file_may_reach(blocks))
-        (void)!ftruncate(tally, (off_t)blocks);
+    if (trim(folder, newest, limit_bytes - (limit_bytes / 8), &left))
+        add_to_tally(tally, left.bytes / BLOCK_BYTES);
 }
 
 void kiln_space_charge(const char *folder, const char *name, uint64_t bytes, uint64_t limit_bytes)
@@ -196,7 +194,10 @@ void kiln_space_charge(const char *folder, const char *name, uint64_t bytes, uin
                     : -1;
     /* An empty tally may be a lost one, and says nothing of what the folder holds. */
     bool known = read_tally(tally) > 0 && add_to_tally(tally, blocks_of(bytes));
-    if (!known || read_tally(tally) > limit_bytes / BLOCK_BYTES)
+    if (!known)
+        trim_and_recount(folder, name, tally, limit_bytes);
+    /* Others may fill the cache again while this process trims it. */
+    for (int i = 0; i < MAX_TRIMS && read_tally(tally) > limit_bytes / BLOCK_BYTES; i++)
         trim_and_recount(folder, name, tally, limit_bytes);
     if (tally >= 0)
         close(tally);
