@@ -47,4 +47,7 @@ void kiln_unit_tune_passes(const kiln_unit *unit, LLVMValueRef function);
 /* Ends a stage of Kiln's own: dumps the module if asked to, and fails if it is no longer valid. */
 kiln_status kiln_unit_checkpoint(kiln_unit *unit, const char *stage);
 
+/* The pass that unrolls a loop only if it can do so completely. */
+#define KILN_FULL_UNROLL "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>"
+
 #endif

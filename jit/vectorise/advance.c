@@ -10,8 +10,7 @@ static int64_t step_of(const kiln_shapes *shapes, const kiln_loop *loop, LLVMVal
 {
     if (!LLVMIsAPHINode(value) || LLVMGetInstructionParent(value) != loop->header->ref)
         return 0;
-    LLVMValueRef next =
-        LLVMGetIncomingValue(value, LLVMGetIncomingBlock(value, 0) != loop->latch->ref);
+    LLVMValueRef next = kiln_loop_next_value(loop, value);
     if (LLVMIsAGetElementPtrInst(next)) {
         kiln_sum sum = kiln_sum_of(shapes->layout, next);
         return sum.pointer == value && sum.count == 0 ? sum.offset : 0;
@@ -21,17 +20,12 @@ static int64_t step_of(const kiln_shapes *shapes, const kiln_loop *loop, LLVMVal
     return counts ? CLAMP(LLVMConstIntGetSExtValue(LLVMGetOperand(next, 1)), -64, 64) : 0;
 }
 
-static bool is_inside(const kiln_shapes *shapes, const kiln_loop *loop, LLVMValueRef value)
-{
-    return LLVMIsAInstruction(value) && kiln_loop_contains(loop, kiln_block_of(shapes, value));
-}
-
 /* Hoisting part of an index out of a loop loses the promise that the rest does not wrap. */
 static LLVMValueRef moving_part(const kiln_shapes *shapes, const kiln_loop *loop,
                                 LLVMValueRef value)
 {
     for (unsigned i = 0; i < 2 && kiln_ir_is(value, LLVMAdd); i++)
-        if (!is_inside(shapes, loop, LLVMGetOperand(value, i)))
+        if (!kiln_loop_defines(&shapes->flow, loop, LLVMGetOperand(value, i)))
             return LLVMGetOperand(value, !i);
     return value;
 }
@@ -43,7 +37,7 @@ int64_t kiln_advance_of(const kiln_shapes *shapes, const kiln_loop *loop, LLVMVa
     for (unsigned i = 0; i <= sum.count; i++) {
         kiln_term term = i < sum.count ? sum.terms[i] : (kiln_term){sum.pointer, true, 1};
         int64_t step = step_of(shapes, loop, moving_part(shapes, loop, term.value));
-        if (!step && is_inside(shapes, loop, term.value))
+        if (!step && kiln_loop_defines(&shapes->flow, loop, term.value))
             return 0;
         bytes += step * term.scale;
     }

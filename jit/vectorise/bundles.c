@@ -36,17 +36,12 @@ const kiln_bundle *kiln_bundle_of(const kiln_shapes *shapes, LLVMValueRef access
     return g_hash_table_lookup(shapes->bundles, access);
 }
 
-static int64_t bytes_of(const kiln_shapes *shapes, LLVMValueRef access)
-{
-    return (int64_t)LLVMABISizeOfType(shapes->layout, kiln_access_type(access));
-}
-
 bool kiln_wants_bundle(const kiln_shapes *shapes, LLVMValueRef access)
 {
     if (!kiln_is_plain_access(access) || shapes->options.width < KILN_BUNDLE_BYTES / 4)
         return false;
     LLVMTypeRef type = kiln_access_type(access);
-    int64_t bytes = bytes_of(shapes, access);
+    int64_t bytes = kiln_access_bytes(shapes, access);
     bool is_number = LLVMGetTypeKind(type) == LLVMIntegerTypeKind ||
                      (kiln_ir_is_real(type) && type == kiln_ir_element(type));
     if (!is_number || bytes > 8 ||
@@ -206,7 +201,7 @@ static void visit(finder *f, const kiln_block *block, LLVMValueRef instruction)
     if (!wanted && !f->runs->len)
         return;
     kiln_sum sum = kiln_sum_of(f->shapes->layout, kiln_access_address(instruction));
-    member m = {instruction, sum.offset, sum.offset + bytes_of(f->shapes, instruction), 0};
+    member m = {instruction, sum.offset, sum.offset + kiln_access_bytes(f->shapes, instruction), 0};
     for (unsigned i = f->runs->len; i-- > 0;)
         if (!passes(f->runs->pdata[i], &sum, &m))
             close_run(f, i);

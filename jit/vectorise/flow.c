@@ -194,3 +194,14 @@ bool kiln_block_is_cold(const kiln_block *block)
             return true;
     return false;
 }
+
+bool kiln_loop_defines(const kiln_flow *flow, const kiln_loop *loop, LLVMValueRef value)
+{
+    return LLVMIsAInstruction(value) &&
+           kiln_loop_contains(loop, kiln_flow_block(flow, LLVMGetInstructionParent(value)));
+}
+
+LLVMValueRef kiln_loop_next_value(const kiln_loop *loop, LLVMValueRef phi)
+{
+    return LLVMGetIncomingValue(phi, LLVMGetIncomingBlock(phi, 0) != loop->latch->ref);
+}

@@ -62,5 +62,9 @@ bool kiln_block_awaits(const kiln_block *block, const kiln_block *other);
 /* Where control goes when the block's lanes make for target, which is NULL if it has none. */
 kiln_block *kiln_block_next(const kiln_block *block, kiln_block *target);
 bool kiln_loop_contains(const kiln_loop *loop, const kiln_block *block);
+/* Whether the value is an instruction of the loop. */
+bool kiln_loop_defines(const kiln_flow *flow, const kiln_loop *loop, LLVMValueRef value);
+/* What a phi of the header will be on the next trip. */
+LLVMValueRef kiln_loop_next_value(const kiln_loop *loop, LLVMValueRef phi);
 
 #endif

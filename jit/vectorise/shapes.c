@@ -124,6 +124,11 @@ static bool sweep_block(kiln_shapes *shapes, kiln_block *block)
     return kiln_flow_advance(block, has_effect) || changed;
 }
 
+int64_t kiln_access_bytes(const kiln_shapes *shapes, LLVMValueRef access)
+{
+    return (int64_t)LLVMABISizeOfType(shapes->layout, kiln_access_type(access));
+}
+
 static bool branches_on_data(const kiln_shapes *shapes, const kiln_block *block)
 {
     return block->divergent &&

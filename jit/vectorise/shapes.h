@@ -40,6 +40,9 @@ kiln_shape kiln_shape_of(const kiln_shapes *shapes, LLVMValueRef value);
 bool kiln_is_uniform(const kiln_shapes *shapes, LLVMValueRef value);
 kiln_block *kiln_block_of(const kiln_shapes *shapes, LLVMValueRef instruction);
 
+/* How many a load or store moves for one lane. */
+int64_t kiln_access_bytes(const kiln_shapes *shapes, LLVMValueRef access);
+
 /* Whether an address is reached from the lanes' own memory by offsets alone. */
 bool kiln_is_private(const kiln_shapes *shapes, LLVMValueRef address);
 

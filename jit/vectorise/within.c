@@ -30,17 +30,11 @@ static double weight_of(const kiln_block *block)
 
 /* ---- Whether to try, which takes a few milliseconds */
 
-static int64_t bytes_of(const kiln_shapes *shapes, LLVMValueRef access)
-{
-    return (int64_t)LLVMABISizeOfType(shapes->layout, kiln_access_type(access));
-}
-
 /* A sum of floats keeps its order, unless the program has waived that. */
 static bool carries_ordered_float(const kiln_loop *loop)
 {
     KILN_EACH_PHI (phi, loop->header->ref) {
-        LLVMValueRef next =
-            LLVMGetIncomingValue(phi, LLVMGetIncomingBlock(phi, 0) != loop->latch->ref);
+        LLVMValueRef next = kiln_loop_next_value(loop, phi);
         if (kiln_ir_is_real(LLVMTypeOf(phi)) && LLVMIsAInstruction(next) &&
             !LLVMIsALoadInst(next) && !LLVMIsAPHINode(next) &&
             !(LLVMCanValueUseFastMathFlags(next) &&
@@ -61,7 +55,7 @@ static bool walks_along_rows(const kiln_shapes *shapes, const kiln_loop *loop)
                 return false;
             if (is_access) {
                 int64_t advance = kiln_advance_of(shapes, loop, kiln_access_address(instruction));
-                lead += advance == bytes_of(shapes, instruction) ? 1 : -1;
+                lead += advance == kiln_access_bytes(shapes, instruction) ? 1 : -1;
             }
         }
     return lead > 0 && !carries_ordered_float(loop);
@@ -73,7 +67,7 @@ static unsigned fields_stored(const kiln_shapes *shapes, const kiln_block *block
     unsigned most = 1;
     KILN_EACH_INSTRUCTION (store, block->ref) {
         const kiln_bundle *bundle = LLVMIsAStoreInst(store) ? kiln_bundle_of(shapes, store) : NULL;
-        if (bundle && bundle->count * bytes_of(shapes, store) >= KILN_BUNDLE_BYTES)
+        if (bundle && bundle->count * kiln_access_bytes(shapes, store) >= KILN_BUNDLE_BYTES)
             most = MAX(most, bundle->count);
     }
     return most;

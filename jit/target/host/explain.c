@@ -31,8 +31,7 @@ static const char *about_access(const kiln_shapes *shapes, LLVMValueRef access)
     if (address.kind == KILN_SHAPE_VARYING)
         return store ? "scatter: neighbouring work-items may write addresses far apart"
                      : "gather: neighbouring work-items may read addresses far apart";
-    if ((uint64_t)llabs(address.stride) <=
-        LLVMABISizeOfType(shapes->layout, kiln_access_type(access)))
+    if (llabs(address.stride) <= kiln_access_bytes(shapes, access))
         return NULL;
     return store ? "strided store: neighbouring work-items write elements that are not adjacent"
                  : "strided load: neighbouring work-items read elements that are not adjacent";

@@ -18,15 +18,13 @@ enum { MAX_COPIED_INSTRUCTIONS = 5000 };
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
-#define UNROLL "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>"
-
 /* For one work-item. Unrolling a loop can fix the trips of those inside it, so it comes twice.
  * Nothing here may make vectors or library calls, or widen an index: a gather
  * with 32-bit indices is twice as fast. */
 static const char scalar_passes[] =
     "function(sroa,early-cse,scalarizer<load-store>," COMBINE ",simplifycfg,"
-    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg," COMBINE "," UNROLL
-    ",instsimplify,simplifycfg," UNROLL ",sroa,gvn<no-pre>,"
+    "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg," COMBINE
+    "," KILN_FULL_UNROLL ",instsimplify,simplifycfg," KILN_FULL_UNROLL ",sroa,gvn<no-pre>,"
     "scalarizer<load-store>," COMBINE ",dse,loop-mssa(licm),adce,simplifycfg)";
 
 /* sroa alone would leave a variable of an odd width in memory. */

@@ -17,8 +17,7 @@ enum { MAX_PARTIALS = 24 };
 
 /* Unrolling gives each element of a short array its own partial result. */
 static const char preparation[] =
-    "sroa,early-cse,simplifycfg,loop-mssa(loop-rotate),"
-    "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,early-cse,mergereturn";
+    "sroa,early-cse,simplifycfg,loop-mssa(loop-rotate)," KILN_FULL_UNROLL ",early-cse,mergereturn";
 
 typedef struct {
     LLVMValueRef kind, destination, variable;

@@ -5,8 +5,7 @@
 #include "jit/ir/subgroups.h"
 #include "jit/target/spirv/passes.h"
 
-#define UNROLL \
-    "loop-unroll<O3;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify,simplifycfg,"
+#define UNROLL KILN_FULL_UNROLL ",instsimplify,simplifycfg,"
 
 static bool has_private_memory(LLVMValueRef function)
 {

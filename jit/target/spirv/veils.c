@@ -37,8 +37,7 @@ static bool is_invariant(const kiln_flow *flow, const kiln_loop *loop, LLVMValue
                          unsigned depth)
 {
     enum { MAX_DEPTH = 4 };
-    if (!LLVMIsAInstruction(value) ||
-        !kiln_loop_contains(loop, kiln_flow_block(flow, LLVMGetInstructionParent(value))))
+    if (!kiln_loop_defines(flow, loop, value))
         return true;
     bool invariant = depth < MAX_DEPTH && (LLVMIsACmpInst(value) || LLVMIsABinaryOperator(value) ||
                                            LLVMIsACastInst(value));
