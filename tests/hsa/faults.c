@@ -82,7 +82,8 @@ START_TEST(launch_soon_after_an_unreported_fault_is_skipped)
     while (calls_of("hsa_queue_destroy") < 2)
         g_usleep(1000);
     ASSERT_OK(run(queue, "bump", cell, LAUNCH(ONE)));
-    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL, "kernel give_up used");
+    ASSERT_FAILS(kiln_queue_wait(queue), KILN_ERROR_KERNEL,
+                 "kernel give_up used an invalid address");
     assert_queue_works(queue);
     ck_assert_uint_eq(*cell, 0);
 }
@@ -102,9 +103,12 @@ START_TEST(fault_fails_dependants_on_other_rings_and_spares_the_rest)
         run(second, "bump", cell, LAUNCH(ONE, .after = KILN_EVENTS(*faulted), .event = skipped)));
     ASSERT_OK(run(third, "bump", cell, LAUNCH(ONE, .after = KILN_EVENTS(*skipped))));
     let_go(held);
-    ASSERT_FAILS(kiln_event_wait(*faulted), KILN_ERROR_KERNEL, "kernel give_up used");
-    ASSERT_FAILS(kiln_queue_wait(second), KILN_ERROR_DEPENDENCY, "kernel give_up used");
-    ASSERT_FAILS(kiln_queue_wait(third), KILN_ERROR_DEPENDENCY, "kernel give_up used");
+    ASSERT_FAILS(kiln_event_wait(*faulted), KILN_ERROR_KERNEL,
+                 "kernel give_up used an invalid address");
+    ASSERT_FAILS(kiln_queue_wait(second), KILN_ERROR_DEPENDENCY,
+                 "kernel give_up used an invalid address");
+    ASSERT_FAILS(kiln_queue_wait(third), KILN_ERROR_DEPENDENCY,
+                 "kernel give_up used an invalid address");
     let_go(standing_by);
     ASSERT_OK(kiln_queue_wait(bystander));
     ck_assert_uint_eq(*cell, 0);
@@ -121,7 +125,7 @@ START_TEST(command_behind_a_fault_on_a_shared_ring_is_told_why)
     ASSERT_OK(run(second, "bump", cell, LAUNCH(ONE)));
     let_go(held);
     ASSERT_FAILS(kiln_queue_wait(second), KILN_ERROR_DEPENDENCY, "shared a hardware queue",
-                 "kernel give_up used");
+                 "kernel give_up used an invalid address");
     assert_queue_works(second);
 }
 END_TEST
